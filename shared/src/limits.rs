@@ -1,0 +1,39 @@
+//! Every size and time limit of the formats. `docs/limits.md` lists them for users.
+
+use crate::Millis;
+
+/// One minute.
+pub const MINUTE: Millis = 60_000;
+/// One day.
+pub const DAY: Millis = 24 * 60 * MINUTE;
+
+/// Bytes in an entry's body: room to replace the largest text, with its encoding.
+pub const ENTRY_BODY: usize = 2 << 20;
+/// Entries that one entry may name as seen.
+pub const PARENTS: usize = 512;
+/// Blobs that one entry may name.
+pub const ENTRY_BLOBS: usize = 64;
+/// Bytes in one frame of the sync protocol.
+pub const FRAME: usize = 4 << 20;
+/// Bytes in one blob.
+pub const BLOB: u64 = 16 << 30;
+
+/// Bytes in a task's body, a prompt or a command line.
+pub const TEXT: usize = 1 << 20;
+/// Bytes in a title.
+pub const TITLE: usize = 4096;
+/// Bytes in a label or a machine's name.
+pub const NAME: usize = 128;
+/// Labels that one command may add or remove.
+pub const LABELS: usize = 256;
+
+/// How long a job may wait to start, unless its proposal says otherwise.
+pub const JOB_EXPIRY_DEFAULT: Millis = DAY;
+/// The longest that a job may wait to start.
+pub const JOB_EXPIRY: Millis = 7 * DAY;
+/// Bytes of a job's output that are kept.
+pub const JOB_OUTPUT: u64 = 256 << 20;
+/// How long after a job's expiry the repository that was sent with it is kept.
+pub const JOB_INPUT_RETENTION: Millis = 30 * DAY;
+/// How long a pairing ticket is good for.
+pub const PAIRING: Millis = 10 * MINUTE;
