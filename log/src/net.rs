@@ -1,0 +1,55 @@
+//! Carries sync sessions, blobs and signals over iroh, for nodes and relays alike.
+//!
+//! A connection's first stream opens with a [`Hello`] and then carries [`Frame`]s both ways. Each
+//! blob travels on a stream of its own, so that a large one delays no entry.
+
+mod endpoint;
+mod hello;
+mod link;
+mod ticket;
+mod transfer;
+mod wire;
+
+pub use iroh::{Endpoint, EndpointId, RelayUrl, endpoint::Connection};
+
+pub use self::{
+    endpoint::{Binding, PeerAddress, dial, dial_relay, relay_failure},
+    hello::{Greeted, Hello},
+    link::{Demand, Frame, Host, Link},
+    ticket::{Pass, RelayTicket},
+    wire::{Channel, Receiver, Sender},
+};
+use crate::sync::SyncError;
+
+/// The protocol's name and version, as QUIC negotiates it.
+pub const ALPN: &[u8] = b"agents/sync/1";
+
+/// Why a connection could not be made or went no further.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum NetError {
+    /// The other end answered, and said no.
+    #[error("{0}")]
+    Refused(String),
+    /// This end said no.
+    #[error("{0}")]
+    Rejected(String),
+    /// The other end cannot be reached, or no longer.
+    #[error("{0}")]
+    Unreachable(String),
+}
+
+impl NetError {
+    fn lost(error: impl std::fmt::Display) -> Self {
+        Self::Unreachable(error.to_string())
+    }
+
+    fn rejected(error: impl std::fmt::Display) -> Self {
+        Self::Rejected(error.to_string())
+    }
+}
+
+impl From<SyncError> for NetError {
+    fn from(error: SyncError) -> Self {
+        Self::rejected(error)
+    }
+}
