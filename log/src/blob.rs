@@ -73,7 +73,10 @@ impl Blobs {
         sealer.finish()?;
         let (id, size) = (hash(file.reopen()?)?, file.as_file().metadata()?.len());
         if size > limits::BLOB {
-            return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than the 16 GiB that a blob may hold"));
+            return Err(io::Error::new(
+                io::ErrorKind::FileTooLarge,
+                "it is larger than the 16 GiB that a blob may hold",
+            ));
         }
         files::publish(file, &self.path(&id))?;
         Ok(Blob { id, size, key })
@@ -97,22 +100,34 @@ impl Blobs {
     /// Starts or resumes receiving a blob.
     pub fn receive(&self, id: BlobId, size: u64) -> io::Result<Incoming> {
         let path = self.path(&id);
-        let file = fs_err::OpenOptions::new().append(true).create(true).mode(0o600).open(path.with_extension("part"))?;
-        file.file().try_lock().map_err(|_| io::Error::new(io::ErrorKind::ResourceBusy, "the blob is already arriving"))?;
+        let file = fs_err::OpenOptions::new()
+            .append(true)
+            .create(true)
+            .mode(0o600)
+            .open(path.with_extension("part"))?;
+        file.file().try_lock().map_err(|_| {
+            io::Error::new(io::ErrorKind::ResourceBusy, "the blob is already arriving")
+        })?;
         Ok(Incoming { received: file.metadata()?.len().min(size), id, file, path })
     }
 
     /// Bytes on disk.
     pub fn size(&self) -> io::Result<u64> {
         // A file may be renamed or collected while the folder is read.
-        Ok(fs_err::read_dir(&self.dir)?.filter_map(|file| file.ok()?.metadata().ok()).map(|file| file.len()).sum())
+        Ok(fs_err::read_dir(&self.dir)?
+            .filter_map(|file| file.ok()?.metadata().ok())
+            .map(|file| file.len())
+            .sum())
     }
 
     /// Removes the blobs of erased entries, those past their time, and those that nothing has named
     /// for a day.
     pub fn collect(&self, replica: &Replica, now: Millis) -> io::Result<()> {
         let kept = replica.blobs(now);
-        let named = replica.named_blobs().iter().filter(|(at, _)| replica.graph().counts(*at) || replica.is_erased(*at));
+        let named = replica
+            .named_blobs()
+            .iter()
+            .filter(|(at, _)| replica.graph().counts(*at) || replica.is_erased(*at));
         let named: BTreeSet<_> = named.map(|(_, blob)| blob.id).collect();
         for file in fs_err::read_dir(&self.dir)? {
             let path = file?.path();
@@ -145,7 +160,10 @@ impl Incoming {
     pub fn finish(self) -> io::Result<()> {
         if hash(File::open(self.file.path())?)? != self.id {
             fs_err::remove_file(self.file.path())?;
-            return Err(io::Error::new(io::ErrorKind::InvalidData, "a blob does not match its hash"));
+            return Err(io::Error::new(
+                io::ErrorKind::InvalidData,
+                "a blob does not match its hash",
+            ));
         }
         self.file.sync_all()?;
         fs_err::rename(self.file.path(), &self.path)?;

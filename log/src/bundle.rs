@@ -67,11 +67,14 @@ pub struct Counts {
 pub fn write(space: &Space, file: &mut dyn Write) -> Result<Counts, BundleError> {
     file.write_all(MAGIC)?;
     file.write_all(&space.id().0)?;
-    let (mut session, mut counts) = (Session::new(Peer::Mailbox, &space.replica()), Counts::default());
+    let (mut session, mut counts) =
+        (Session::new(Peer::Mailbox, &space.replica()), Counts::default());
     loop {
         let message = session.poll(&space.replica())?;
         match message {
-            Some(Message::Have(ids)) => session.handle(Message::Known(vec![false; ids.len()]), &mut space.replica())?,
+            Some(Message::Have(ids)) => {
+                session.handle(Message::Known(vec![false; ids.len()]), &mut space.replica())?
+            }
             Some(Message::Entries(entries)) => {
                 counts.entries += entries.len();
                 write_item(file, &Item::Message(Message::Entries(entries)))?;
@@ -81,7 +84,9 @@ pub fn write(space: &Space, file: &mut dyn Write) -> Result<Counts, BundleError>
     }
     let blobs = space.replica().blobs(now());
     for (id, (_, blob)) in blobs {
-        if let Some(mut sealed) = crate::files::absent_is_fine(fs_err::File::open(space.blobs().path(&id)))? {
+        if let Some(mut sealed) =
+            crate::files::absent_is_fine(fs_err::File::open(space.blobs().path(&id)))?
+        {
             write_item(file, &Item::Blob(id, sealed.metadata()?.len().min(blob.size)))?;
             io::copy(&mut Read::take(&mut sealed, blob.size), file)?;
             counts.blobs += 1;
@@ -105,22 +110,30 @@ pub fn read(space: &Space, file: &mut dyn Read) -> Result<Counts, BundleError> {
 }
 
 fn read_items(space: &Space, file: &mut dyn Read) -> Result<Counts, BundleError> {
-    let (mut session, mut counts) = (Session::new(Peer::Mailbox, &space.replica()), Counts::default());
+    let (mut session, mut counts) =
+        (Session::new(Peer::Mailbox, &space.replica()), Counts::default());
     let wanted = std::cell::LazyCell::new(|| space.replica().blobs(now()));
     loop {
         match read_item(file)? {
             Item::Message(message @ Message::Entries(_)) => {
-                let message = message.verify().map_err(|error| SyncError::Log(LogError::Entry(error)))?;
+                let message =
+                    message.verify().map_err(|error| SyncError::Log(LogError::Entry(error)))?;
                 let mut replica = space.replica();
                 let before = replica.graph().end();
                 session.handle(message, &mut replica)?;
                 counts.entries += (replica.graph().end() - before) as usize;
-                session.progress().full.clone().map_or(Ok(()), |reason| Err(BundleError::Full(reason)))?;
+                session
+                    .progress()
+                    .full
+                    .clone()
+                    .map_or(Ok(()), |reason| Err(BundleError::Full(reason)))?;
             }
             Item::Message(_) => return Err(BundleError::Damaged),
             Item::Blob(id, size) => {
                 let mut sealed = file.take(size);
-                if wanted.get(&id).is_some_and(|(_, blob)| blob.size == size) && !space.blobs().has(&id) {
+                if wanted.get(&id).is_some_and(|(_, blob)| blob.size == size)
+                    && !space.blobs().has(&id)
+                {
                     let mut incoming = space.blobs().receive(id, size)?;
                     io::copy(&mut (&mut sealed).take(incoming.received()), &mut io::sink())?;
                     io::copy(&mut sealed, &mut incoming)?;

@@ -3,7 +3,8 @@
 //! The signature covers the body's hash, not the body, so the graph still verifies after an erasure.
 
 use agents_shared::{
-    BlobId, Digest, Domain, EntryId, KeyId, Millis, PublicKey, Signature, SigningKey, SpaceId, Verifier, codec, limits,
+    BlobId, Digest, Domain, EntryId, KeyId, Millis, PublicKey, Signature, SigningKey, SpaceId,
+    Verifier, codec, limits,
 };
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -164,7 +165,8 @@ impl Entry {
             Some(&newer) if newer > VERSION => return Err(EntryError::Newer(newer)),
             _ => return Err(EntryError::Malformed),
         }
-        let (header, rest) = codec::decode_prefix::<Header>(&bytes).map_err(|_| EntryError::Malformed)?;
+        let (header, rest) =
+            codec::decode_prefix::<Header>(&bytes).map_err(|_| EntryError::Malformed)?;
         let header_end = bytes.len() - rest.len();
         let (signature, body) = codec::decode_prefix(rest).map_err(|_| EntryError::Malformed)?;
         header.check()?;
@@ -173,7 +175,14 @@ impl Entry {
             return Err(EntryError::WrongBody);
         }
         let body_start = bytes.len() - body.len();
-        Ok(Self { id: id_of(&bytes[..header_end]), header, signature, bytes, header_end, body_start })
+        Ok(Self {
+            id: id_of(&bytes[..header_end]),
+            header,
+            signature,
+            bytes,
+            header_end,
+            body_start,
+        })
     }
 
     /// Checks the encoding, the body's hash and the signature.
@@ -238,7 +247,14 @@ impl Verified {
             return Err(EntryError::BadSignature);
         }
         let body_size = body.len().try_into().map_err(|_| EntryError::TooLarge)?;
-        let header = Header { version: VERSION, place, class, must_understand, body_hash: hash_body(body), body_size };
+        let header = Header {
+            version: VERSION,
+            place,
+            class,
+            must_understand,
+            body_hash: hash_body(body),
+            body_size,
+        };
         let header = codec::encode(&header);
         let signature = codec::encode(&key.sign(Domain::Entry, &header));
         Entry::parse([&header, &signature, body].concat()).map(Self)

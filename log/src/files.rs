@@ -15,7 +15,9 @@ pub fn create_dir(path: &Path) -> io::Result<()> {
     }
     create_dir(parent(path))?;
     let created = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(path);
-    created.map_err(|error| io::Error::new(error.kind(), format!("failed to create `{}`: {error}", path.display())))?;
+    created.map_err(|error| {
+        io::Error::new(error.kind(), format!("failed to create `{}`: {error}", path.display()))
+    })?;
     sync_parent(path)
 }
 
@@ -25,7 +27,10 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 /// Like [`write`], for content that is streamed.
-pub fn write_with<T, E: From<io::Error>>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T, E>) -> Result<T, E> {
+pub fn write_with<T, E: From<io::Error>>(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T, E>,
+) -> Result<T, E> {
     let mut file = scratch(parent(path))?;
     let mut writer = BufWriter::with_capacity(256 << 10, &mut file);
     let value = fill(&mut writer)?;
@@ -93,6 +98,10 @@ impl Fingerprint {
     /// The fingerprint of the file at `path`.
     pub fn of(path: &Path) -> io::Result<Self> {
         let file = fs_err::metadata(path)?;
-        Ok(Self { inode: file.ino(), size: file.size(), changed: (file.ctime(), file.ctime_nsec()) })
+        Ok(Self {
+            inode: file.ino(),
+            size: file.size(),
+            changed: (file.ctime(), file.ctime_nsec()),
+        })
     }
 }

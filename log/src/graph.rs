@@ -92,7 +92,10 @@ impl Graph {
 
     /// The nodes that continued one entry twice, as a restored or copied home does, and how often.
     pub fn forks(&self) -> impl Iterator<Item = (&PublicKey, usize)> {
-        self.chains.iter().filter(|chain| chain.ends.len() > 1).map(|chain| (&chain.author, chain.ends.len() - 1))
+        self.chains
+            .iter()
+            .filter(|chain| chain.ends.len() > 1)
+            .map(|chain| (&chain.author, chain.ends.len() - 1))
     }
 
     /// Entries from which a peer can tell how much of this log it has. The chains' ends settle it
@@ -147,10 +150,22 @@ impl Graph {
     }
 
     /// Works out anew what counts. Returns whether an entry that counted no longer does.
-    pub(crate) fn recount(&mut self, is_member: impl Fn(&PublicKey) -> bool, statements: &BTreeSet<EntryId>) -> bool {
-        let members: Vec<_> = self.chains.iter().map(|chain| !chain.ends.is_empty() && is_member(&chain.author)).collect();
-        let mut anchors: Vec<_> = self.authors.iter().map(|&author| members[author as usize]).collect();
-        statements.iter().filter_map(|id| self.position(id)).for_each(|at| anchors[at as usize] = true);
+    pub(crate) fn recount(
+        &mut self,
+        is_member: impl Fn(&PublicKey) -> bool,
+        statements: &BTreeSet<EntryId>,
+    ) -> bool {
+        let members: Vec<_> = self
+            .chains
+            .iter()
+            .map(|chain| !chain.ends.is_empty() && is_member(&chain.author))
+            .collect();
+        let mut anchors: Vec<_> =
+            self.authors.iter().map(|&author| members[author as usize]).collect();
+        statements
+            .iter()
+            .filter_map(|id| self.position(id))
+            .for_each(|at| anchors[at as usize] = true);
         let mut counted = vec![false; anchors.len()];
         self.tips.clear();
         for at in (0..self.end()).rev() {

@@ -13,6 +13,7 @@ pub mod files;
 mod graph;
 pub mod net;
 mod replica;
+pub mod service;
 mod space;
 pub mod store;
 pub mod stream;

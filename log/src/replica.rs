@@ -149,7 +149,9 @@ impl Replica {
     /// The blobs that should be kept at the time `now`, with the latest entry that names each.
     pub fn blobs(&self, now: Millis) -> BTreeMap<BlobId, (Position, BlobRef)> {
         let wanted = |(at, blob): &&(Position, BlobRef)| {
-            self.graph().counts(*at) && !self.is_erased(*at) && blob.keep_until.is_none_or(|until| now < until)
+            self.graph().counts(*at)
+                && !self.is_erased(*at)
+                && blob.keep_until.is_none_or(|until| now < until)
         };
         self.index.blobs.iter().filter(wanted).map(|&(at, blob)| (blob.id, (at, blob))).collect()
     }
@@ -162,9 +164,14 @@ impl Replica {
     /// What a root or an approver needs to make a statement.
     pub fn context(&self) -> Context {
         let graph = self.graph();
-        let mut heads = self.roster().heads(|id| graph.position(id).is_some_and(|at| graph.counts(at)));
+        let mut heads =
+            self.roster().heads(|id| graph.position(id).is_some_and(|at| graph.counts(at)));
         heads.truncate(limits::PARENTS / 2);
-        Context { space: self.space(), heads, tips: graph.tips().take(limits::PARENTS / 2).map(|at| graph.id(at)).collect() }
+        Context {
+            space: self.space(),
+            heads,
+            tips: graph.tips().take(limits::PARENTS / 2).map(|at| graph.id(at)).collect(),
+        }
     }
 
     /// Reads an entry.

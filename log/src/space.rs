@@ -28,7 +28,8 @@ impl Space {
     pub fn open(id: SpaceId, dir: &Path) -> Result<Self, LogError> {
         let (replica, resumed) = Replica::open(id, dir)?;
         let blobs = Blobs::open(dir.join("blobs"))?;
-        let (replica, committing, changes) = (Mutex::new(replica), Mutex::new(()), watch::Sender::new(()));
+        let (replica, committing, changes) =
+            (Mutex::new(replica), Mutex::new(()), watch::Sender::new(()));
         let space = Self { id, dir: dir.to_owned(), replica, blobs, resumed, committing, changes };
         space.commit();
         Ok(space)
@@ -84,7 +85,11 @@ impl Space {
             replica.finish_commit(commit);
         }
         let tending = replica.needs_tending();
-        let tended = tending && self.tend(&mut replica).inspect_err(|error| tracing::error!(%error, "cannot tend the log")).is_ok();
+        let tended = tending
+            && self
+                .tend(&mut replica)
+                .inspect_err(|error| tracing::error!(%error, "cannot tend the log"))
+                .is_ok();
         drop((replica, turn));
         if pending || tended {
             self.announce();

@@ -123,7 +123,9 @@ impl Store {
 
 fn next_record(window: &mut Window<'_>, within: Range<Offset>) -> io::Result<Option<Offset>> {
     for offset in within {
-        if window.bytes(offset, MARKER.len())? == Some(&MARKER[..]) && window.record(offset)?.is_some() {
+        if window.bytes(offset, MARKER.len())? == Some(&MARKER[..])
+            && window.record(offset)?.is_some()
+        {
             return Ok(Some(offset));
         }
     }

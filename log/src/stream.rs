@@ -74,7 +74,9 @@ impl<R: Read> Read for Opener<R> {
             self.source.by_ref().take((CHUNK + SecretKey::TAG) as u64).read_to_end(&mut sealed)?;
             let last = sealed.len() < CHUNK + SecretKey::TAG;
             let plain = self.key.open_chunk(self.index, last, &sealed);
-            self.plain = io::Cursor::new(plain.map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))?);
+            self.plain = io::Cursor::new(
+                plain.map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))?,
+            );
             (self.index, self.ended) = (self.index + 1, last);
         }
         self.plain.read(buffer)

@@ -48,7 +48,9 @@ impl Message {
     /// Checks the signatures. This is most of the work, and needs no access to the replica.
     pub fn verify(self) -> Result<Message<Verified>, EntryError> {
         Ok(match self {
-            Self::Entries(entries) => Message::Entries(Verified::all(entries.into_iter().map(ByteBuf::into_vec).collect())?),
+            Self::Entries(entries) => Message::Entries(Verified::all(
+                entries.into_iter().map(ByteBuf::into_vec).collect(),
+            )?),
             Self::Have(ids) => Message::Have(ids),
             Self::Known(known) => Message::Known(known),
             Self::Want(ids) => Message::Want(ids),
@@ -180,7 +182,11 @@ impl Session {
     }
 
     /// Takes in a message from the peer.
-    pub fn handle(&mut self, message: Message<Verified>, replica: &mut Replica) -> Result<(), SyncError> {
+    pub fn handle(
+        &mut self,
+        message: Message<Verified>,
+        replica: &mut Replica,
+    ) -> Result<(), SyncError> {
         let may_read = self.may_read(replica)?;
         match message {
             Message::Have(ids) if ids.len() <= IDS && self.replies.is_empty() => {
@@ -191,20 +197,33 @@ impl Session {
             Message::Have(_) => return Err(SyncError::Unexpected("list of landmarks")),
             Message::Known(known) => match std::mem::replace(&mut self.stage, Stage::Sending) {
                 Stage::Offered(landmarks) if landmarks.len() == known.len() => {
-                    let held = landmarks.into_iter().zip(known).filter_map(|(at, known)| known.then_some(at));
+                    let held = landmarks
+                        .into_iter()
+                        .zip(known)
+                        .filter_map(|(at, known)| known.then_some(at));
                     self.peer_holds(held, replica.graph());
                 }
                 _ => return Err(SyncError::Unexpected("answer to landmarks")),
             },
             Message::Entries(entries) => self.store(entries, replica)?,
-            Message::Want(ids) => self.bodies_to_send.extend(ids.iter().filter_map(|id| replica.graph().position(id))),
+            Message::Want(ids) => {
+                self.bodies_to_send.extend(ids.iter().filter_map(|id| replica.graph().position(id)))
+            }
             Message::Check(_) if !may_read => return Err(SyncError::NotAMember),
             Message::Check(number) => {
-                self.peer_check = Some(PeerCheck { number, end: replica.graph().end(), writes: replica.writes() });
+                self.peer_check = Some(PeerCheck {
+                    number,
+                    end: replica.graph().end(),
+                    writes: replica.writes(),
+                });
             }
-            Message::Checked(number) if number > self.check_sent => return Err(SyncError::Unexpected("answer to a check")),
+            Message::Checked(number) if number > self.check_sent => {
+                return Err(SyncError::Unexpected("answer to a check"));
+            }
             Message::Checked(number) => {
-                while let Some((number, cursor)) = self.checks.pop_front_if(|(sent, _)| *sent <= number) {
+                while let Some((number, cursor)) =
+                    self.checks.pop_front_if(|(sent, _)| *sent <= number)
+                {
                     self.progress.checked = number;
                     self.confirm(cursor);
                 }
@@ -247,10 +266,14 @@ impl Session {
         if !wanted.is_empty() {
             self.bodies_asked.extend(&wanted);
             self.check();
-            return Ok(Some(Message::Want(wanted.into_iter().map(|at| replica.graph().id(at)).collect())));
+            return Ok(Some(Message::Want(
+                wanted.into_iter().map(|at| replica.graph().id(at)).collect(),
+            )));
         }
         let cursor = self.cursor;
-        if let Some(check) = self.peer_check.take_if(|check| check.end <= cursor && replica.is_durable(check.writes)) {
+        if let Some(check) =
+            self.peer_check.take_if(|check| check.end <= cursor && replica.is_durable(check.writes))
+        {
             return Ok(Some(Message::Checked(check.number)));
         }
         if self.check_due > self.check_sent {
@@ -299,7 +322,9 @@ impl Session {
             }
             match replica.insert(entry) {
                 Ok(at) => self.peer_holds([at], replica.graph()),
-                Err(LogError::Io(error)) => self.refuse(format!("the disk refused the write: {}", error.kind())),
+                Err(LogError::Io(error)) => {
+                    self.refuse(format!("the disk refused the write: {}", error.kind()))
+                }
                 Err(invalid) => return Err(invalid),
             }
         }

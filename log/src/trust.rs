@@ -12,13 +12,13 @@ mod statement;
 use agents_shared::{KeyId, codec};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::roster::Stated;
 pub use self::{
     custody::{Custody, Grant},
     roster::Roster,
     standing::{Era, Household, Standing},
     statement::{Action, Approver, Context, Person, Statement, found, home_space},
 };
-pub(crate) use self::roster::Stated;
 use crate::{Class, Entry};
 
 /// The body of a clear entry.

@@ -48,7 +48,13 @@ pub struct Writer {
 impl Writer {
     /// A writer that holds no space key yet.
     pub fn new(identity: Identity) -> Self {
-        Self { identity, keys: BTreeMap::new(), denied: BTreeSet::new(), learned: (0, 0), settled: None }
+        Self {
+            identity,
+            keys: BTreeMap::new(),
+            denied: BTreeSet::new(),
+            learned: (0, 0),
+            settled: None,
+        }
     }
 
     /// The node's key.
@@ -60,16 +66,17 @@ impl Writer {
     pub fn learn(&mut self, replica: &Replica) {
         let (generation, grants) = (replica.versions().generation, &replica.custody().grants);
         let start = if self.learned.0 == generation { self.learned.1 } else { 0 };
-        for (_, grant) in &grants[start..] {
-            let Some(envelope) = grant.envelope_for(&self.key()) else { continue };
-            if !self.keys.contains_key(&grant.key) {
-                match self.identity.sealing.open(&envelope_context(replica.space(), grant.key), envelope) {
-                    Ok(secret) if secret.id() == grant.key => _ = self.keys.insert(grant.key, (grant.era, secret)),
-                    _ => _ = self.denied.insert(grant.key),
-                }
+        grants[start..].iter().for_each(|(_, grant)| self.accept(replica.space(), grant));
+        self.learned = (generation, grants.len());
+    }
+
+    /// Opens the space keys in entries that are not in the replica.
+    pub fn learn_from(&mut self, space: SpaceId, entries: &[Entry]) {
+        for entry in entries {
+            if let Ok(Some(Control::Grant(grant))) = Control::of(entry) {
+                self.accept(space, &grant);
             }
         }
-        self.learned = (generation, grants.len());
     }
 
     /// Takes over every key that was sealed to `root`, as a recovered machine does.
@@ -82,14 +89,21 @@ impl Writer {
 
     /// Opens the body of a data entry.
     pub fn open(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {
-        let Class::Data { key, .. } = &entry.header().class else { return Err(Unreadable::Garbled) };
+        let Class::Data { key, .. } = &entry.header().class else {
+            return Err(Unreadable::Garbled);
+        };
         let body = entry.body().ok_or(Unreadable::NoBody)?;
         let (_, key) = self.keys.get(key).ok_or(Unreadable::NoKey)?;
         key.open(&codec::encode(&entry.header().place), body).map_err(|_| Unreadable::Garbled)
     }
 
     /// Seals, signs and inserts an event, under a key that nobody outside the roster can have.
-    pub fn write(&mut self, replica: &mut Replica, rng: &mut impl CryptoRng, draft: Draft) -> Result<Position, LogError> {
+    pub fn write(
+        &mut self,
+        replica: &mut Replica,
+        rng: &mut impl CryptoRng,
+        draft: Draft,
+    ) -> Result<Position, LogError> {
         self.share_keys(replica, rng)?;
         let key = match self.settled {
             Some((_, Some(clean))) => clean,
@@ -99,12 +113,22 @@ impl Writer {
         let context = codec::encode(&place);
         let body = self.keys[&key].1.seal(rng, &context, &draft.body);
         let class = Class::Data { key, mark: draft.subject.mark(&context), blobs: draft.blobs };
-        replica.insert(Verified::sign(&self.identity.signing, place, class, draft.must_understand, &body)?)
+        replica.insert(Verified::sign(
+            &self.identity.signing,
+            place,
+            class,
+            draft.must_understand,
+            &body,
+        )?)
     }
 
     /// Seals each key held here to the members that lack it, and asks for those that this node lacks.
     /// It writes nothing when all is in order, or on a node that is not a member.
-    pub fn share_keys(&mut self, replica: &mut Replica, rng: &mut impl CryptoRng) -> Result<(), LogError> {
+    pub fn share_keys(
+        &mut self,
+        replica: &mut Replica,
+        rng: &mut impl CryptoRng,
+    ) -> Result<(), LogError> {
         if self.settled.is_some_and(|(revision, _)| revision == replica.versions().revision) {
             return Ok(());
         }
@@ -113,14 +137,22 @@ impl Writer {
         let mut controls = Vec::new();
         if standing.is_node(&me) {
             for (key, (era, secret)) in &self.keys {
-                let grant = grant(replica, rng, *era, secret, |member| custody.owes(&me, key, member, standing));
+                let grant = grant(replica, rng, *era, secret, |member| {
+                    custody.owes(&me, key, member, standing)
+                });
                 controls.extend((!grant.envelopes.is_empty()).then_some(Control::Grant(grant)));
             }
-            let unreported = |key: &&KeyId| !self.keys.contains_key(key) && !custody.lacking.contains(&(**key, me));
-            controls.extend(self.denied.iter().filter(unreported).map(|key| Control::Lacking(*key)));
+            let unreported = |key: &&KeyId| {
+                !self.keys.contains_key(key) && !custody.lacking.contains(&(**key, me))
+            };
+            controls
+                .extend(self.denied.iter().filter(unreported).map(|key| Control::Lacking(*key)));
         }
         controls.iter().try_for_each(|control| self.publish(replica, control))?;
-        let clean = self.keys.keys().find(|key| replica.custody().is_clean(key, replica.roster().standing()));
+        let clean = self
+            .keys
+            .keys()
+            .find(|key| replica.custody().is_clean(key, replica.roster().standing()));
         self.settled = Some((replica.versions().revision, clean.copied()));
         Ok(())
     }
@@ -135,10 +167,31 @@ impl Writer {
         let tips = graph.tips().filter(|&tip| Some(tip) != previous).take(limits::PARENTS - 1);
         let mut seen: BTreeSet<_> = tips.map(|tip| graph.id(tip)).collect();
         if previous.is_none() {
-            seen.extend(standing.effective().iter().find(|id| replica.roster().admits(id, &author)));
+            seen.extend(
+                standing.effective().iter().find(|id| replica.roster().admits(id, &author)),
+            );
         }
         let previous = previous.map(|at| graph.id(at));
-        Ok(Place { space: Some(replica.space()), author, previous, seen: seen.into_iter().collect() })
+        Ok(Place {
+            space: Some(replica.space()),
+            author,
+            previous,
+            seen: seen.into_iter().collect(),
+        })
+    }
+
+    fn accept(&mut self, space: SpaceId, grant: &Grant) {
+        let Some(envelope) =
+            grant.envelope_for(&self.key()).filter(|_| !self.keys.contains_key(&grant.key))
+        else {
+            return;
+        };
+        match self.identity.sealing.open(&envelope_context(space, grant.key), envelope) {
+            Ok(secret) if secret.id() == grant.key => {
+                _ = self.keys.insert(grant.key, (grant.era, secret))
+            }
+            _ => _ = self.denied.insert(grant.key),
+        }
     }
 
     fn mint(&mut self, replica: &mut Replica, rng: &mut impl CryptoRng) -> Result<KeyId, LogError> {
@@ -151,16 +204,30 @@ impl Writer {
 
     fn publish(&self, replica: &mut Replica, control: &Control) -> Result<(), LogError> {
         let place = self.next_place(replica)?;
-        replica.insert(Verified::sign(&self.identity.signing, place, control.class(), false, &codec::encode(control))?)?;
+        replica.insert(Verified::sign(
+            &self.identity.signing,
+            place,
+            control.class(),
+            false,
+            &codec::encode(control),
+        )?)?;
         Ok(())
     }
 }
 
-fn grant(replica: &Replica, rng: &mut impl CryptoRng, era: Era, secret: &SecretKey, to: impl Fn(&PublicKey) -> bool) -> Grant {
+fn grant(
+    replica: &Replica,
+    rng: &mut impl CryptoRng,
+    era: Era,
+    secret: &SecretKey,
+    to: impl Fn(&PublicKey) -> bool,
+) -> Grant {
     let key = secret.id();
     let context = envelope_context(replica.space(), key);
-    let readers = replica.roster().standing().readers().into_iter().filter(|(member, _)| to(member));
-    let envelopes = readers.filter_map(|(member, recipient)| Some((member, recipient.seal(rng, &context, secret)?)));
+    let readers =
+        replica.roster().standing().readers().into_iter().filter(|(member, _)| to(member));
+    let envelopes = readers
+        .filter_map(|(member, recipient)| Some((member, recipient.seal(rng, &context, secret)?)));
     Grant { key, era, envelopes: envelopes.collect() }
 }
 

@@ -40,12 +40,15 @@ pub fn encode(label: &str, value: &impl Serialize) -> String {
 
 /// Undoes [`encode`].
 pub fn decode<T: DeserializeOwned>(label: &'static str, text: &str) -> Result<T, ArmorError> {
-    let essence = |text: &str| text.replace(|c: char| c == '-' || c.is_whitespace(), "").to_lowercase();
+    let essence =
+        |text: &str| text.replace(|c: char| c == '-' || c.is_whitespace(), "").to_lowercase();
     let text = essence(text);
     let digits = text.strip_prefix(&essence(label)).ok_or(ArmorError::WrongKind(label))?;
     let bytes = BASE32.decode(digits.as_bytes()).map_err(|_| ArmorError::Damaged)?;
     match bytes.split_last_chunk() {
-        Some((value, sum)) if *sum == checksum(label, value) => codec::decode(value).map_err(|_| ArmorError::Damaged),
+        Some((value, sum)) if *sum == checksum(label, value) => {
+            codec::decode(value).map_err(|_| ArmorError::Damaged)
+        }
         _ => Err(ArmorError::Damaged),
     }
 }

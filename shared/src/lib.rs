@@ -16,7 +16,9 @@ pub use id::{BlobId, Digest, EntryId, Incarnation, JobId, KeyId, RecordId, Space
 pub use passphrase::{LockedKey, UnlockError};
 pub use recovery::RecoveryCode;
 pub use seal::{Envelope, Recipient, SealingKey, SecretKey, Unopenable};
-pub use sign::{BadSignature, Domain, Identity, PublicIdentity, PublicKey, Signature, SigningKey, Verifier};
+pub use sign::{
+    BadSignature, Domain, Identity, PublicIdentity, PublicKey, Signature, SigningKey, Verifier,
+};
 
 /// Milliseconds since the Unix epoch, by the clock of the machine that wrote them down.
 pub type Millis = u64;

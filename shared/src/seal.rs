@@ -93,7 +93,9 @@ impl SecretKey {
     }
 
     fn decrypt(&self, nonce: [u8; NONCE], aad: &[u8], msg: &[u8]) -> Result<Vec<u8>, Unopenable> {
-        XChaCha20Poly1305::new((&self.0).into()).decrypt(&nonce.into(), Payload { msg, aad }).map_err(|_| Unopenable)
+        XChaCha20Poly1305::new((&self.0).into())
+            .decrypt(&nonce.into(), Payload { msg, aad })
+            .map_err(|_| Unopenable)
     }
 }
 
@@ -127,18 +129,24 @@ pub struct Envelope {
 
 impl Recipient {
     /// Seals `secret`. Gives nothing if this is a point of low order, which hides nothing.
-    pub fn seal(&self, rng: &mut impl CryptoRng, context: &[u8], secret: &SecretKey) -> Option<Envelope> {
+    pub fn seal(
+        &self,
+        rng: &mut impl CryptoRng,
+        context: &[u8],
+        secret: &SecretKey,
+    ) -> Option<Envelope> {
         let Self::X25519(point) = self;
         let recipient = Deserializable::from_bytes(&point.0).ok()?;
-        let (encapsulated, ciphertext) = hpke::single_shot_seal_with_rng::<ChaCha20Poly1305, HkdfSha256, Kem>(
-            &OpModeS::Base,
-            &recipient,
-            ENVELOPE_INFO,
-            &secret.0,
-            context,
-            rng,
-        )
-        .ok()?;
+        let (encapsulated, ciphertext) =
+            hpke::single_shot_seal_with_rng::<ChaCha20Poly1305, HkdfSha256, Kem>(
+                &OpModeS::Base,
+                &recipient,
+                ENVELOPE_INFO,
+                &secret.0,
+                context,
+                rng,
+            )
+            .ok()?;
         Some(Envelope { encapsulated: Digest(encapsulated.to_bytes().into()), ciphertext })
     }
 }
@@ -154,7 +162,8 @@ impl SealingKey {
     /// The key with this X25519 scalar.
     pub fn from_seed(seed: &SecretKey) -> Self {
         let secret = x25519_dalek::StaticSecret::from(seed.0);
-        let recipient = Recipient::X25519(Digest(x25519_dalek::PublicKey::from(&secret).to_bytes()));
+        let recipient =
+            Recipient::X25519(Digest(x25519_dalek::PublicKey::from(&secret).to_bytes()));
         Self { secret, recipient }
     }
 

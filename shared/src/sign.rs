@@ -51,7 +51,12 @@ pub struct BadSignature;
 
 impl PublicKey {
     /// Checks one signature.
-    pub fn verify(&self, domain: Domain, message: &[u8], signature: &Signature) -> Result<(), BadSignature> {
+    pub fn verify(
+        &self,
+        domain: Domain,
+        message: &[u8],
+        signature: &Signature,
+    ) -> Result<(), BadSignature> {
         Verifier::default().verify(self, domain, message, signature)
     }
 
@@ -91,7 +96,9 @@ impl Verifier {
         let (PublicKey::Ed25519(point), Signature::Ed25519(r, s)) = (key, signature);
         let key = match &mut self.0 {
             Some(key) if key.as_bytes() == &point.0 => key,
-            stale => stale.insert(ed25519_dalek::VerifyingKey::from_bytes(&point.0).map_err(|_| BadSignature)?),
+            stale => stale.insert(
+                ed25519_dalek::VerifyingKey::from_bytes(&point.0).map_err(|_| BadSignature)?,
+            ),
         };
         let signature = ed25519_dalek::Signature::from_components(r.0, s.0);
         key.verify_strict(&domain.prefix(message), &signature).map_err(|_| BadSignature)
@@ -182,6 +189,8 @@ mod tests {
     fn a_weak_key_that_would_sign_everything_is_refused() {
         let neutral_point = Digest(std::array::from_fn(|index| u8::from(index == 0)));
         let signature = Signature::Ed25519(neutral_point, Digest::default());
-        assert!(PublicKey::Ed25519(neutral_point).verify(Domain::Entry, b"any", &signature).is_err());
+        assert!(
+            PublicKey::Ed25519(neutral_point).verify(Domain::Entry, b"any", &signature).is_err()
+        );
     }
 }

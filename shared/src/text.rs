@@ -40,7 +40,10 @@ fn is_invisible(c: char) -> bool {
     let category = c.general_category();
     variation_selector
         || filler
-        || matches!(category, GeneralCategory::Format | GeneralCategory::PrivateUse | GeneralCategory::Unassigned)
+        || matches!(
+            category,
+            GeneralCategory::Format | GeneralCategory::PrivateUse | GeneralCategory::Unassigned
+        )
 }
 
 #[cfg(test)]

@@ -6,7 +6,8 @@ use std::{net::SocketAddr, time::Duration};
 
 use agents_shared::{Digest, SecretKey};
 use iroh::{
-    Endpoint, EndpointAddr, EndpointId, NetReportConfig, RelayConfig, RelayMap, RelayMode, RelayUrl, TransportAddr, Watcher,
+    Endpoint, EndpointAddr, EndpointId, NetReportConfig, RelayConfig, RelayMap, RelayMode,
+    RelayUrl, TransportAddr, Watcher,
     dns::DnsResolver,
     endpoint::{Connection, PortmapperConfig, QuicTransportConfig, VarInt, presets},
     tls::CaTlsConfig,
@@ -31,7 +32,10 @@ pub struct PeerAddress {
 impl PeerAddress {
     /// Where `endpoint` listens now.
     pub fn of(endpoint: &Endpoint) -> Self {
-        Self { endpoint: Digest(*endpoint.id().as_bytes()), sockets: endpoint.addr().ip_addrs().copied().collect() }
+        Self {
+            endpoint: Digest(*endpoint.id().as_bytes()),
+            sockets: endpoint.addr().ip_addrs().copied().collect(),
+        }
     }
 }
 
@@ -51,7 +55,10 @@ pub struct Binding<'a> {
 impl Binding<'_> {
     /// Makes the endpoint.
     pub async fn bind(self) -> Result<Endpoint, NetError> {
-        let relays = self.relays.into_iter().map(|(url, pass)| RelayConfig::new(url, None).with_auth_token(pass.0.to_string()));
+        let relays = self
+            .relays
+            .into_iter()
+            .map(|(url, pass)| RelayConfig::new(url, None).with_auth_token(pass.0.to_string()));
         let relays = RelayMap::from_iter(relays);
         let mut reports = NetReportConfig::default();
         reports.captive_portal_check = false;
@@ -62,7 +69,11 @@ impl Binding<'_> {
             .datagram_receive_buffer_size(None)
             .build();
         let mut builder = Endpoint::builder(presets::Minimal)
-            .relay_mode(if relays.is_empty() { RelayMode::Disabled } else { RelayMode::Custom(relays) })
+            .relay_mode(if relays.is_empty() {
+                RelayMode::Disabled
+            } else {
+                RelayMode::Custom(relays)
+            })
             .dns_resolver(DnsResolver::builder().with_system_defaults().disable_fallback().build())
             .ca_tls_config(CaTlsConfig::embedded())
             .portmapper_config(PortmapperConfig::Disabled)
@@ -82,23 +93,40 @@ impl Binding<'_> {
 /// Connects to an endpoint at its sockets, or through those of `relays` that it is on.
 ///
 /// iroh dials any relay that an address names, so `relays` must be ones that the user gave.
-pub async fn dial(from: &Endpoint, to: &PeerAddress, relays: &[RelayUrl], alpn: &[u8]) -> Result<Connection, NetError> {
+pub async fn dial(
+    from: &Endpoint,
+    to: &PeerAddress,
+    relays: &[RelayUrl],
+    alpn: &[u8],
+) -> Result<Connection, NetError> {
     let id = EndpointId::from_bytes(&to.endpoint.0).map_err(NetError::lost)?;
     let sockets = to.sockets.iter().copied().map(TransportAddr::Ip);
-    let address = EndpointAddr::from_parts(id, sockets.chain(relays.iter().cloned().map(TransportAddr::Relay)));
+    let address = EndpointAddr::from_parts(
+        id,
+        sockets.chain(relays.iter().cloned().map(TransportAddr::Relay)),
+    );
     let connecting = tokio::time::timeout(DIAL_TIMEOUT, from.connect(address, alpn));
     connecting.await.map_err(|_| NetError::lost("no answer"))?.map_err(NetError::lost)
 }
 
 /// Connects to a relay's mailbox, from an endpoint made for this one connection: it carries over no
 /// back-off or dead path from before a suspend, and two copies of a home never share its key.
-pub async fn dial_relay(ticket: &RelayTicket, socket: Option<SocketAddr>) -> Result<(Endpoint, Connection), NetError> {
+pub async fn dial_relay(
+    ticket: &RelayTicket,
+    socket: Option<SocketAddr>,
+) -> Result<(Endpoint, Connection), NetError> {
     // iroh waits out its probes on a relay that is down. A plain connection tells at once.
-    let host = (ticket.url.host_str().unwrap_or_default().trim_matches(['[', ']']), ticket.url.port_or_known_default().unwrap_or(443));
+    let host = (
+        ticket.url.host_str().unwrap_or_default().trim_matches(['[', ']']),
+        ticket.url.port_or_known_default().unwrap_or(443),
+    );
     let probe = tokio::time::timeout(DIAL_TIMEOUT, tokio::net::TcpStream::connect(host)).await;
     probe.map_err(|_| NetError::lost("no answer"))?.map_err(NetError::lost)?;
 
-    let endpoint = Binding { socket, relays: vec![(ticket.url.clone(), ticket.pass)], ..Binding::default() }.bind().await?;
+    let endpoint =
+        Binding { socket, relays: vec![(ticket.url.clone(), ticket.pass)], ..Binding::default() }
+            .bind()
+            .await?;
     let mailbox = PeerAddress { endpoint: Digest(*ticket.mailbox.as_bytes()), sockets: Vec::new() };
     let connection = tokio::select! {
         connection = dial(&endpoint, &mailbox, std::slice::from_ref(&ticket.url), ALPN) => connection,

@@ -35,7 +35,13 @@ pub struct Greeted {
 
 impl Hello {
     /// A claim that holds from `caller` to `called` only.
-    pub fn new(space: SpaceId, key: &SigningKey, pass: Option<Pass>, caller: EndpointId, called: EndpointId) -> Self {
+    pub fn new(
+        space: SpaceId,
+        key: &SigningKey,
+        pass: Option<Pass>,
+        caller: EndpointId,
+        called: EndpointId,
+    ) -> Self {
         let signature = key.sign(Domain::Link, &codec::encode(&(space, caller, called)));
         Self { space, key: key.public(), signature, pass }
     }
@@ -59,7 +65,10 @@ impl Greeted {
             let mut channel = Channel::accept(connection).await?;
             let hello: Hello = channel.receiver.receive().await?;
             let signed = codec::encode(&(hello.space, connection.remote_id(), called));
-            hello.key.verify(Domain::Link, &signed, &hello.signature).map_err(NetError::rejected)?;
+            hello
+                .key
+                .verify(Domain::Link, &signed, &hello.signature)
+                .map_err(NetError::rejected)?;
             Ok(Self { hello, channel })
         })
         .await

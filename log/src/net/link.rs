@@ -82,7 +82,16 @@ impl Link {
     pub fn new(space: Arc<Space>, peer: Peer, connection: Connection) -> Arc<Self> {
         let session = Mutex::new(Session::new(peer, &space.replica()));
         let (progress, ended) = (watch::Sender::default(), watch::Sender::default());
-        Arc::new(Self { peer, space, connection, session, queue: Mutex::default(), wake: Notify::new(), progress, ended })
+        Arc::new(Self {
+            peer,
+            space,
+            connection,
+            session,
+            queue: Mutex::default(),
+            wake: Notify::new(),
+            progress,
+            ended,
+        })
     }
 
     /// Who is at the other end.
@@ -120,14 +129,18 @@ impl Link {
         let number = self.session.lock().check();
         self.wake.notify_one();
         let mut progress = self.progress();
-        let checked = async { progress.wait_for(|progress| progress.checked >= number).await.map(|seen| seen.clone()) };
+        let checked = async {
+            progress.wait_for(|progress| progress.checked >= number).await.map(|seen| seen.clone())
+        };
         let progress = tokio::select! {
             biased;
             Ok(progress) = checked => progress,
             error = self.ended() => return Err(error),
         };
         match progress {
-            Progress { peer_full: Some(reason), .. } => Err(NetError::Refused(agents_shared::text::line(&reason))),
+            Progress { peer_full: Some(reason), .. } => {
+                Err(NetError::Refused(agents_shared::text::line(&reason)))
+            }
             Progress { full: Some(reason), .. } => Err(NetError::Rejected(reason)),
             _ => Ok(()),
         }
@@ -166,7 +179,11 @@ impl Link {
         self.ended().await
     }
 
-    async fn receive(self: Arc<Self>, mut receiver: Receiver, host: Arc<dyn Host>) -> Result<Infallible, NetError> {
+    async fn receive(
+        self: Arc<Self>,
+        mut receiver: Receiver,
+        host: Arc<dyn Host>,
+    ) -> Result<Infallible, NetError> {
         let mut known = false;
         loop {
             known = known || self.may_read();
@@ -177,7 +194,9 @@ impl Link {
                 frame.map_err(|_| crate::sync::SyncError::NotAMember)??
             };
             match frame {
-                Frame::Sync(message @ Message::Entries(_)) => block_in_place(|| self.handle(message, &*host))?,
+                Frame::Sync(message @ Message::Entries(_)) => {
+                    block_in_place(|| self.handle(message, &*host))?
+                }
                 Frame::Sync(message) => self.handle(message, &*host)?,
                 other if self.may_read() => host.hear(&self, other),
                 _ => {}
@@ -236,7 +255,9 @@ impl Link {
             }
         });
         drop(session);
-        std::mem::take(&mut *self.queue.lock()).iter().for_each(|frame| append_frame(&mut bytes, frame));
+        std::mem::take(&mut *self.queue.lock())
+            .iter()
+            .for_each(|frame| append_frame(&mut bytes, frame));
         Ok(bytes)
     }
 }
@@ -251,6 +272,7 @@ impl Drop for EndOnDrop<'_> {
 
 fn demand(entries: &[Verified]) -> Demand {
     let bytes = entries.iter().map(|entry| entry.bytes().len() as u64).sum();
-    let states = entries.iter().any(|entry| matches!(Control::of(entry), Ok(Some(Control::Statement(_)))));
+    let states =
+        entries.iter().any(|entry| matches!(Control::of(entry), Ok(Some(Control::Statement(_)))));
     if states { Demand::Statements(bytes) } else { Demand::Entries(bytes) }
 }

@@ -53,14 +53,19 @@ impl Link {
         if let Some(offset) = reply(&mut channel.receiver).await? {
             let sent = self.give(&mut channel.sender, id, offset).await;
             // A peer that stops reading has said why.
-            if matches!(sent, Err(NetError::Rejected(_))) || reply(&mut channel.receiver).await?.is_some() {
+            if matches!(sent, Err(NetError::Rejected(_)))
+                || reply(&mut channel.receiver).await?.is_some()
+            {
                 return sent.and(Err(NetError::rejected("the peer asked for a blob twice")));
             }
         }
         Ok(())
     }
 
-    pub(super) async fn serve_blobs(self: Arc<Self>, host: Arc<dyn Host>) -> Result<Infallible, NetError> {
+    pub(super) async fn serve_blobs(
+        self: Arc<Self>,
+        host: Arc<dyn Host>,
+    ) -> Result<Infallible, NetError> {
         let mut transfers = JoinSet::new();
         loop {
             let mut channel = Channel::accept(&self.connection).await?;
@@ -93,15 +98,21 @@ impl Link {
                 Ok(())
             }
             Request::Put(id) => {
-                let wanted = (!blobs.has(&id)).then(|| self.space.replica().blobs(now()).remove(&id));
+                let wanted =
+                    (!blobs.has(&id)).then(|| self.space.replica().blobs(now()).remove(&id));
                 match wanted {
                     Some(Some((_, blob))) => {
-                        let incoming = blobs.receive(id, blob.size).map_err(|error| NetError::rejected(error.kind()))?;
-                        host.allow(Demand::Blob(blob.size - incoming.received())).map_err(NetError::Rejected)?;
+                        let incoming = blobs
+                            .receive(id, blob.size)
+                            .map_err(|error| NetError::rejected(error.kind()))?;
+                        host.allow(Demand::Blob(blob.size - incoming.received()))
+                            .map_err(NetError::Rejected)?;
                         channel.sender.send(&Reply::From(incoming.received())).await?;
                         self.take(&mut channel.receiver, incoming, blob.size).await?;
                     }
-                    Some(None) => return Err(NetError::rejected("no entry that it keeps names the blob")),
+                    Some(None) => {
+                        return Err(NetError::rejected("no entry that it keeps names the blob"));
+                    }
                     None => {}
                 }
                 channel.sender.send(&Reply::Stored).await
@@ -110,7 +121,9 @@ impl Link {
     }
 
     async fn give(&self, sender: &mut Sender, id: BlobId, offset: u64) -> Result<(), NetError> {
-        let mut file = tokio::fs::File::open(self.space.blobs().path(&id)).await.map_err(NetError::rejected)?;
+        let mut file = tokio::fs::File::open(self.space.blobs().path(&id))
+            .await
+            .map_err(NetError::rejected)?;
         file.seek(std::io::SeekFrom::Start(offset)).await.map_err(NetError::rejected)?;
         let mut buffer = vec![0; BUFFER];
         loop {
@@ -121,12 +134,19 @@ impl Link {
         }
     }
 
-    async fn take(&self, receiver: &mut Receiver, mut incoming: Incoming, size: u64) -> Result<(), NetError> {
+    async fn take(
+        &self,
+        receiver: &mut Receiver,
+        mut incoming: Incoming,
+        size: u64,
+    ) -> Result<(), NetError> {
         let mut buffer = vec![0; BUFFER];
         while incoming.received() < size {
             let room = (size - incoming.received()).min(BUFFER as u64) as usize;
             let count = receiver.receive_raw(&mut buffer[..room]).await?;
-            incoming.write_all(&buffer[..count]).map_err(|error| NetError::rejected(error.kind()))?;
+            incoming
+                .write_all(&buffer[..count])
+                .map_err(|error| NetError::rejected(error.kind()))?;
         }
         block_in_place(|| incoming.finish()).map_err(NetError::rejected)?;
         self.space.announce();

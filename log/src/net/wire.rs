@@ -33,12 +33,18 @@ pub struct Receiver {
 impl Channel {
     /// Opens a stream.
     pub async fn open(connection: &Connection) -> Result<Self, NetError> {
-        Ok(Self::over(connection, connection.open_bi().await.map_err(|error| explain(connection, error))?))
+        Ok(Self::over(
+            connection,
+            connection.open_bi().await.map_err(|error| explain(connection, error))?,
+        ))
     }
 
     /// Waits for the other end to open one.
     pub async fn accept(connection: &Connection) -> Result<Self, NetError> {
-        Ok(Self::over(connection, connection.accept_bi().await.map_err(|error| explain(connection, error))?))
+        Ok(Self::over(
+            connection,
+            connection.accept_bi().await.map_err(|error| explain(connection, error))?,
+        ))
     }
 
     /// Closes the whole connection. The other end gets `reason` as [`NetError::Refused`].
@@ -79,17 +85,25 @@ impl Receiver {
 
     /// Receives at least one byte.
     pub(super) async fn receive_raw(&mut self, buffer: &mut [u8]) -> Result<usize, NetError> {
-        let count = self.stream.read(buffer).await.map_err(|error| explain(&self.connection, error))?;
+        let count =
+            self.stream.read(buffer).await.map_err(|error| explain(&self.connection, error))?;
         count.ok_or_else(|| NetError::lost("the transfer ended early"))
     }
 
     async fn receive_up_to<T: DeserializeOwned>(&mut self, limit: usize) -> Result<T, NetError> {
-        let length = self.stream.read_u32().await.map_err(|error| explain(&self.connection, error))? as usize;
+        let length =
+            self.stream.read_u32().await.map_err(|error| explain(&self.connection, error))?
+                as usize;
         if length > limit {
-            return Err(NetError::Rejected(format!("a frame of {length} bytes is over the limit of {limit}")));
+            return Err(NetError::Rejected(format!(
+                "a frame of {length} bytes is over the limit of {limit}"
+            )));
         }
         let mut bytes = vec![0; length];
-        self.stream.read_exact(&mut bytes).await.map_err(|error| explain(&self.connection, error))?;
+        self.stream
+            .read_exact(&mut bytes)
+            .await
+            .map_err(|error| explain(&self.connection, error))?;
         codec::decode(&bytes).map_err(|_| NetError::rejected("a frame is malformed"))
     }
 }
@@ -106,7 +120,9 @@ fn explain(connection: &Connection, error: impl std::fmt::Display) -> NetError {
         Some(ConnectionError::ApplicationClosed(close)) if close.error_code == REFUSAL => {
             NetError::Refused(text::line(&String::from_utf8_lossy(&close.reason)))
         }
-        Some(ConnectionError::ApplicationClosed(_)) => NetError::lost("the other end closed the connection"),
+        Some(ConnectionError::ApplicationClosed(_)) => {
+            NetError::lost("the other end closed the connection")
+        }
         Some(reason) => NetError::lost(reason),
         None => NetError::lost(error),
     }

@@ -29,7 +29,9 @@ impl Replica {
         let cache = files::read_if_present(&dir.join(CACHE))?;
         files::absent_is_fine(fs_err::remove_file(dir.join(CACHE)))?;
         let fingerprint = Fingerprint::of(&dir.join(LOG))?;
-        let index = cache.and_then(|cache| decode(&cache, &fingerprint)).filter(|index| index.space == space);
+        let index = cache
+            .and_then(|cache| decode(&cache, &fingerprint))
+            .filter(|index| index.space == space);
         match index.and_then(|index| Self::resume(store, index).ok()) {
             Some(replica) => Ok((replica, true)),
             None => Ok((Self::load(space, disk)?, false)),
@@ -39,7 +41,8 @@ impl Replica {
     /// Saves the cache, unless the log has damage that the next start should look at again.
     pub fn close(&mut self, dir: &Path) -> io::Result<()> {
         self.commit()?;
-        if self.found_damage.get() || self.stranded.damaged > 0 || !self.stranded.waiting.is_empty() {
+        if self.found_damage.get() || self.stranded.damaged > 0 || !self.stranded.waiting.is_empty()
+        {
             return Ok(());
         }
         let cache = codec::encode(&(VERSION, Fingerprint::of(&dir.join(LOG))?, &self.index));
@@ -64,6 +67,8 @@ impl Replica {
 fn decode(cache: &[u8], fingerprint: &Fingerprint) -> Option<Index> {
     let (checksum, cache) = cache.split_first_chunk()?;
     let ((version, filed_under), index) = codec::decode_prefix::<(u32, Fingerprint)>(cache).ok()?;
-    let valid = version == VERSION && filed_under == *fingerprint && crc32fast::hash(cache).to_le_bytes() == *checksum;
+    let valid = version == VERSION
+        && filed_under == *fingerprint
+        && crc32fast::hash(cache).to_le_bytes() == *checksum;
     valid.then(|| codec::decode(index).ok())?
 }

@@ -69,12 +69,16 @@ impl Index {
         if place.space.unwrap_or(SpaceId(entry.id().0)) != self.space {
             return Err(LogError::WrongSpace);
         }
-        let parents = place.parents().map(|id| self.graph.position(id).ok_or(LogError::MissingParent(*id)));
+        let parents =
+            place.parents().map(|id| self.graph.position(id).ok_or(LogError::MissingParent(*id)));
         let parents = parents.collect::<Result<Vec<_>, _>>()?;
         let content = self.content(entry)?;
         if matches!(content, Content::Chained(_)) {
             let admitted = match &place.previous {
-                Some(previous) => *self.graph.author(parents[0]) == place.author && !self.roster.contains(previous),
+                Some(previous) => {
+                    *self.graph.author(parents[0]) == place.author
+                        && !self.roster.contains(previous)
+                }
                 None => place.seen.iter().any(|id| self.roster.admits(id, &place.author)),
             };
             if !admitted {
@@ -86,12 +90,19 @@ impl Index {
 
     pub(super) fn content(&self, entry: &Entry) -> Result<Content, TrustError> {
         Ok(match Control::of(entry)? {
-            Some(Control::Statement(statement)) => Content::Statement(Box::new(self.roster.authorize(entry, statement)?)),
+            Some(Control::Statement(statement)) => {
+                Content::Statement(Box::new(self.roster.authorize(entry, statement)?))
+            }
             other => Content::Chained(other),
         })
     }
 
-    pub(super) fn apply(&mut self, entry: &Entry, admission: Admission, offset: Offset) -> Position {
+    pub(super) fn apply(
+        &mut self,
+        entry: &Entry,
+        admission: Admission,
+        offset: Offset,
+    ) -> Position {
         let (parents, content) = match admission {
             Admission::Known(at) => return at,
             Admission::Body(at) => {
@@ -144,8 +155,12 @@ impl Index {
     pub(super) fn trust(&mut self, entry: &Entry, content: Content) {
         match content {
             Content::Statement(stated) => self.roster.insert(*stated),
-            Content::Chained(Some(Control::Grant(grant))) => self.custody.grants.push((*entry.author(), grant)),
-            Content::Chained(Some(Control::Lacking(key))) => _ = self.custody.lacking.insert((key, *entry.author())),
+            Content::Chained(Some(Control::Grant(grant))) => {
+                self.custody.grants.push((*entry.author(), grant))
+            }
+            Content::Chained(Some(Control::Lacking(key))) => {
+                _ = self.custody.lacking.insert((key, *entry.author()))
+            }
             Content::Chained(_) => {}
         }
     }

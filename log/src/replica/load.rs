@@ -37,7 +37,8 @@ impl Stranded {
 impl Replica {
     /// Reads the whole log on `disk`, or starts one.
     pub fn load(space: SpaceId, disk: Arc<dyn Disk>) -> Result<Self, LogError> {
-        let mut replica = Self::over(Store::open(disk.clone())?, Index { space, ..Index::default() });
+        let mut replica =
+            Self::over(Store::open(disk.clone())?, Index { space, ..Index::default() });
         let mut scanner = Store::open(disk)?;
         let mut verifier = Verifier::default();
         let damage = scanner.scan(|offset, bytes, suspect| {
@@ -67,7 +68,10 @@ impl Replica {
 
     /// The entries that wait for one that damage took, in the order in which they were written.
     pub fn stranded(&self) -> impl ExactSizeIterator<Item = Result<Entry, LogError>> {
-        self.stranded.offsets().into_iter().map(|offset| Ok(Entry::parse(self.read_record(offset)?)?))
+        self.stranded
+            .offsets()
+            .into_iter()
+            .map(|offset| Ok(Entry::parse(self.read_record(offset)?)?))
     }
 
     /// Gives up on the stranded entries, once their content was saved another way.
@@ -113,7 +117,9 @@ impl Replica {
                 self.index.apply(entry, admission, offset);
                 return true;
             }
-            Err(LogError::MissingParent(parent)) => self.stranded.waiting.entry(parent).or_default().push(offset),
+            Err(LogError::MissingParent(parent)) => {
+                self.stranded.waiting.entry(parent).or_default().push(offset)
+            }
             Err(_) => self.stranded.damaged += 1,
         }
         false

@@ -36,7 +36,8 @@ impl Replica {
         }
         self.index.versions.revision += 1;
         for entry in self.stranded() {
-            holds_erased |= entry.map(|entry| entry.body().is_some() && self.index.erases(&entry))?;
+            holds_erased |=
+                entry.map(|entry| entry.body().is_some() && self.index.erases(&entry))?;
         }
         Ok(holds_erased)
     }
@@ -50,8 +51,10 @@ impl Replica {
             }
             Ok::<_, LogError>(entry.bytes().to_vec())
         });
-        let (store, mut offsets) = self.store.rewrite(payloads.map(|payload| payload.map_err(io::Error::other)))?;
-        let moved: BTreeMap<_, _> = stranded.into_iter().zip(offsets.split_off(self.index.offsets.len())).collect();
+        let (store, mut offsets) =
+            self.store.rewrite(payloads.map(|payload| payload.map_err(io::Error::other)))?;
+        let moved: BTreeMap<_, _> =
+            stranded.into_iter().zip(offsets.split_off(self.index.offsets.len())).collect();
         self.stranded.waiting.values_mut().flatten().for_each(|offset| *offset = moved[offset]);
         self.stranded.damaged = usize::from(!moved.is_empty());
         (self.store, self.index.offsets) = (store, offsets);

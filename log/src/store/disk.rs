@@ -24,7 +24,10 @@ pub trait Disk: Send + Sync {
     /// Returns once everything written survives a power cut.
     fn sync(&self) -> io::Result<()>;
     /// Durably puts a new file in its place, or changes nothing. `fill` may read the old one.
-    fn replace(&self, fill: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>) -> io::Result<Arc<dyn Disk>>;
+    fn replace(
+        &self,
+        fill: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<Arc<dyn Disk>>;
 }
 
 /// A real file.
@@ -33,7 +36,12 @@ pub struct FileDisk(fs_err::File);
 impl FileDisk {
     /// Opens the file, or creates it durably.
     pub fn open(path: PathBuf) -> io::Result<Self> {
-        let file = fs_err::OpenOptions::new().read(true).write(true).create(true).mode(0o600).open(path)?;
+        let file = fs_err::OpenOptions::new()
+            .read(true)
+            .write(true)
+            .create(true)
+            .mode(0o600)
+            .open(path)?;
         files::sync_parent(file.path())?;
         Ok(Self(file))
     }
@@ -60,12 +68,17 @@ impl Disk for FileDisk {
         self.0.sync_data()
     }
 
-    fn replace(&self, fill: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>) -> io::Result<Arc<dyn Disk>> {
+    fn replace(
+        &self,
+        fill: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<Arc<dyn Disk>> {
         let path = self.0.path();
         let replaced = files::write_with(path, fill);
         // Once the rename is done, appending to the old file would lose what is acknowledged.
-        let current = Self::open(path.to_owned()).expect("the log can be opened again after a rewrite");
-        let inode = |disk: &Self| disk.0.metadata().map(|file| std::os::unix::fs::MetadataExt::ino(&file));
+        let current =
+            Self::open(path.to_owned()).expect("the log can be opened again after a rewrite");
+        let inode =
+            |disk: &Self| disk.0.metadata().map(|file| std::os::unix::fs::MetadataExt::ino(&file));
         if inode(&current)? == inode(self)? {
             replaced?;
         }
@@ -132,7 +145,10 @@ impl Disk for MemoryDisk {
         Ok(())
     }
 
-    fn replace(&self, fill: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>) -> io::Result<Arc<dyn Disk>> {
+    fn replace(
+        &self,
+        fill: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<Arc<dyn Disk>> {
         let mut bytes = Vec::new();
         fill(&mut bytes)?;
         *self.0.lock() = Memory { synced: bytes.len(), bytes };

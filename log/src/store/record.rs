@@ -11,7 +11,13 @@ pub(super) const MARKER: [u8; 4] = [0xa6, 0xe7, 0x15, 0xc3];
 pub(super) const FRAME: usize = 12;
 
 pub(super) fn frame(payload: &[u8]) -> Vec<u8> {
-    [&MARKER[..], &(payload.len() as u32).to_le_bytes(), &crc32fast::hash(payload).to_le_bytes(), payload].concat()
+    [
+        &MARKER[..],
+        &(payload.len() as u32).to_le_bytes(),
+        &crc32fast::hash(payload).to_le_bytes(),
+        payload,
+    ]
+    .concat()
 }
 
 /// Reads records through a buffer.
@@ -48,7 +54,10 @@ impl<'a> Window<'a> {
         if marker != u32::from_le_bytes(MARKER) {
             return Ok(None);
         }
-        Ok(self.payload(offset, length)?.filter(|payload| crc32fast::hash(payload) == checksum).map(Vec::from))
+        Ok(self
+            .payload(offset, length)?
+            .filter(|payload| crc32fast::hash(payload) == checksum)
+            .map(Vec::from))
     }
 
     /// The payload of the record at `offset`, if one flipped bit is all that is wrong with it.
@@ -58,7 +67,9 @@ impl<'a> Window<'a> {
         if (marker ^ u32::from_le_bytes(MARKER)).count_ones() > 1 {
             return Ok(None);
         }
-        if let Some(payload) = self.payload(offset, length)?.and_then(|payload| correct(payload, checksum)) {
+        if let Some(payload) =
+            self.payload(offset, length)?.and_then(|payload| correct(payload, checksum))
+        {
             return Ok(Some(payload));
         }
         for bit in 0..u32::BITS {
@@ -71,7 +82,9 @@ impl<'a> Window<'a> {
     }
 
     fn frame(&mut self, offset: Offset) -> io::Result<Option<[u32; 3]>> {
-        let words = |frame: &[u8]| std::array::from_fn(|index| u32::from_le_bytes(frame.as_chunks().0[index]));
+        let words = |frame: &[u8]| {
+            std::array::from_fn(|index| u32::from_le_bytes(frame.as_chunks().0[index]))
+        };
         Ok(self.bytes(offset, FRAME)?.map(words))
     }
 

@@ -21,7 +21,10 @@ pub struct Grant {
 impl Grant {
     /// What is sealed to `member`.
     pub fn envelope_for(&self, member: &PublicKey) -> Option<&Envelope> {
-        self.envelopes.iter().find(|(recipient, _)| recipient == member).map(|(_, envelope)| envelope)
+        self.envelopes
+            .iter()
+            .find(|(recipient, _)| recipient == member)
+            .map(|(_, envelope)| envelope)
     }
 }
 
@@ -41,14 +44,21 @@ impl Custody {
         let era = standing.era();
         self.grants_of(key).next().is_some()
             && self.grants_of(key).all(|(author, grant)| {
-                let mut holders = grant.envelopes.iter().map(|(recipient, _)| recipient).chain([author]);
+                let mut holders =
+                    grant.envelopes.iter().map(|(recipient, _)| recipient).chain([author]);
                 grant.era == era && holders.all(|holder| standing.is_reader(holder))
             })
     }
 
     /// Whether `holder` should seal `key` to `member`. Another member's word that it did so is taken
     /// until `member` complains; a revoked node's is not.
-    pub(crate) fn owes(&self, holder: &PublicKey, key: &KeyId, member: &PublicKey, standing: &Standing) -> bool {
+    pub(crate) fn owes(
+        &self,
+        holder: &PublicKey,
+        key: &KeyId,
+        member: &PublicKey,
+        standing: &Standing,
+    ) -> bool {
         let complained = self.lacking.contains(&(*key, *member));
         !self.grants_of(key).any(|(author, grant)| {
             let believed = author == holder || (!complained && standing.is_node(author));

@@ -55,37 +55,60 @@ impl Roster {
     /// The statements that no other supersedes, among those for which `include` holds.
     pub(crate) fn heads(&self, include: impl Fn(&EntryId) -> bool) -> Vec<EntryId> {
         let included = || self.statements.values().filter(|stated| include(&stated.id));
-        let superseded: BTreeSet<_> = included().flat_map(|stated| &stated.statement.heads).collect();
+        let superseded: BTreeSet<_> =
+            included().flat_map(|stated| &stated.statement.heads).collect();
         included().map(|stated| stated.id).filter(|id| !superseded.contains(id)).collect()
     }
 
     /// Whether the statement `id` names `node` as a member, with effect or without.
     pub(crate) fn admits(&self, id: &EntryId, node: &PublicKey) -> bool {
-        self.statements.get(id).is_some_and(|stated| stated.statement.action.nodes().iter().any(|n| n.key == *node))
+        self.statements
+            .get(id)
+            .is_some_and(|stated| stated.statement.action.nodes().iter().any(|n| n.key == *node))
     }
 
     /// Checks a statement against the roster as its signer knew it.
-    pub(crate) fn authorize(&self, entry: &Entry, statement: Statement) -> Result<Stated, TrustError> {
+    pub(crate) fn authorize(
+        &self,
+        entry: &Entry,
+        statement: Statement,
+    ) -> Result<Stated, TrustError> {
         let place = &entry.header().place;
         let founds = matches!(statement.action, Action::Found { .. });
-        if place.previous.is_some() || founds != place.space.is_none() || (founds && !place.seen.is_empty()) {
+        if place.previous.is_some()
+            || founds != place.space.is_none()
+            || (founds && !place.seen.is_empty())
+        {
             return Err(TrustError::Malformed);
         }
         let mut past = BTreeSet::new();
         for head in &statement.heads {
-            let stated = self.statements.get(head).filter(|_| place.seen.contains(head)).ok_or(TrustError::Malformed)?;
+            let stated = self
+                .statements
+                .get(head)
+                .filter(|_| place.seen.contains(head))
+                .ok_or(TrustError::Malformed)?;
             past.insert(*head);
             past.extend(&stated.past);
         }
         let then = Standing::of(past.iter().map(|id| &self.statements[id]));
         let (id, signer) = (entry.id(), place.author);
-        let mut stated = Stated { id, signer, statement, past, epoch: None, successions: 0, erasures: BTreeSet::new() };
+        let mut stated = Stated {
+            id,
+            signer,
+            statement,
+            past,
+            epoch: None,
+            successions: 0,
+            erasures: BTreeSet::new(),
+        };
 
         if let Action::Found { root, .. } = &stated.statement.action {
             let self_signed = root.key == signer && stated.statement.person == signer;
             return self_signed.then_some(stated).ok_or(TrustError::NotAuthorized);
         }
-        let household = then.household(&stated.statement.person).ok_or(TrustError::NotAuthorized)?;
+        let household =
+            then.household(&stated.statement.person).ok_or(TrustError::NotAuthorized)?;
         let authorized = match &stated.statement.action {
             Action::AddApprover(_) | Action::Reset { .. } => signer == household.root.key,
             _ => household.approvers.contains_key(&signer),

@@ -67,7 +67,10 @@ impl Standing {
 
     /// Everyone whom space keys are sealed to.
     pub fn readers(&self) -> BTreeMap<PublicKey, Recipient> {
-        let readers = self.people.values().flat_map(|household| household.nodes.values().chain([&household.root]));
+        let readers = self
+            .people
+            .values()
+            .flat_map(|household| household.nodes.values().chain([&household.root]));
         readers.map(|reader| (reader.key, reader.recipient)).collect()
     }
 
@@ -100,7 +103,8 @@ impl Standing {
         }
         while let Some(root) = arrivals.pop_front() {
             if !standing.people.contains_key(&root.key) {
-                let household = standing.settle(root, &by_person.remove(&root.key).unwrap_or_default());
+                let household =
+                    standing.settle(root, &by_person.remove(&root.key).unwrap_or_default());
                 arrivals.extend(&household.guests);
                 standing.erasures.extend(&household.erasures);
                 standing.people.insert(root.key, household);
@@ -132,7 +136,9 @@ impl Standing {
         }
         for approver in approvers {
             household.approvers.insert(approver.key, approver);
-            if let Some(of_machine) = approver.machine.and_then(|machine| revocations.get(&machine).cloned()) {
+            if let Some(of_machine) =
+                approver.machine.and_then(|machine| revocations.get(&machine).cloned())
+            {
                 revocations.entry(approver.key).or_default().extend(of_machine);
             }
         }
@@ -169,9 +175,14 @@ impl Household {
             erasures: BTreeSet::new(),
         };
         for stated in statements {
-            let Action::Reset { number, root, nodes, approvers, guests } = &stated.statement.action else { continue };
+            let Action::Reset { number, root, nodes, approvers, guests } = &stated.statement.action
+            else {
+                continue;
+            };
             // A successor outranks any number that the root before it could still sign.
-            if (stated.successions, *number, Some(stated.id)) > (household.successions, household.resets, household.epoch) {
+            if (stated.successions, *number, Some(stated.id))
+                > (household.successions, household.resets, household.epoch)
+            {
                 household = Self {
                     root: *root,
                     resets: *number,

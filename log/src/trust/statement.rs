@@ -1,7 +1,9 @@
 //! What roots and approvers sign. A statement is an entry of its own, authored by their key, so its
 //! signature covers the space and its place in the graph and it cannot be replayed anywhere else.
 
-use agents_shared::{Digest, EntryId, Identity, PublicIdentity, PublicKey, SigningKey, SpaceId, codec, limits};
+use agents_shared::{
+    Digest, EntryId, Identity, PublicIdentity, PublicKey, SigningKey, SpaceId, codec, limits,
+};
 use serde::{Deserialize, Serialize};
 
 use super::Control;
@@ -89,8 +91,14 @@ pub struct Context {
 
 impl Context {
     /// Signs a statement.
-    pub fn sign(self, key: &SigningKey, person: Person, action: Action) -> Result<Verified, EntryError> {
-        let mut seen: Vec<_> = self.heads.iter().chain(&self.tips).copied().take(limits::PARENTS).collect();
+    pub fn sign(
+        self,
+        key: &SigningKey,
+        person: Person,
+        action: Action,
+    ) -> Result<Verified, EntryError> {
+        let mut seen: Vec<_> =
+            self.heads.iter().chain(&self.tips).copied().take(limits::PARENTS).collect();
         seen.sort();
         seen.dedup();
         let place = Place { space: Some(self.space), author: key.public(), previous: None, seen };

@@ -1,0 +1,177 @@
+//! The one way into the view: reading the log. A local event and a remote one are alike here.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use agents_log::{Class, Entry, LogError, Position, Replica, Writer};
+use agents_shared::{Digest, Millis, RecordId, codec};
+use serde::Serialize;
+
+use super::{Table, View};
+use crate::{
+    Error, Event, Unusable,
+    job::{Job, JobEvent},
+    machine::Machine,
+    record::{Content, Edit, Logged, Record},
+    task::Status,
+};
+
+/// Entries folded in one go. Branches are merged once for each batch, not for each edit.
+const BATCH: Position = 4096;
+
+impl View {
+    /// Folds one batch of what is new in `replica`. Returns whether the view is then up to date.
+    pub(crate) fn fold(&mut self, replica: &Replica, writer: &Writer) -> Result<bool, Error> {
+        let (folded, versions) = (self.state.versions, replica.versions());
+        if folded.retractions != versions.retractions && self.state.cursor > 0 {
+            self.clear()?;
+        }
+        let mut positions = Vec::new();
+        if folded.revision != versions.revision {
+            let may_have_changed = |_: &Position, why: &mut Unusable| {
+                !matches!(why, Unusable::Garbled | Unusable::UnknownKind(_))
+            };
+            positions
+                .extend(self.state.set_aside.extract_if(.., may_have_changed).map(|(at, _)| at));
+        }
+        let end = replica.graph().end().min(self.state.cursor.saturating_add(BATCH));
+        positions.extend(self.state.cursor..end);
+
+        let mut edits = BTreeMap::<_, Vec<_>>::new();
+        for at in positions {
+            let Some((entry, written, event)) = self.read(replica, writer, at)? else { continue };
+            let last_write = self.state.last_writes.entry(*entry.author()).or_default();
+            *last_write = written.max(*last_write);
+            match event {
+                Event::Machine(machine) => self.fold_machine(&entry, machine),
+                Event::Job(event) => self.fold_job(&entry, written, event)?,
+                Event::Task(edit) => {
+                    edits.entry(edit.record).or_default().push(logged(replica, at, written, edit))
+                }
+            }
+        }
+        let reload = |at| match Event::read(writer, &replica.read(at)?) {
+            Ok((written, Event::Task(edit))) => Ok(logged(replica, at, written, edit)),
+            _ => Err(LogError::Damaged),
+        };
+        let unblocked = |_: &Position, why: &mut Unusable| matches!(why, Unusable::Waiting(id) if edits.contains_key(id));
+        for (at, _) in self.state.set_aside.extract_if(.., unblocked).collect::<Vec<_>>() {
+            let waiting = reload(at)?;
+            edits.entry(waiting.edit.record).or_default().push(waiting);
+        }
+        for (id, edits) in edits {
+            self.fold_task(id, edits, reload)?;
+        }
+        (self.state.cursor, self.state.versions) = (end, versions);
+        Ok(end == replica.graph().end())
+    }
+
+    /// The event at a position, unless there is none or it has to be set aside.
+    fn read(
+        &mut self,
+        replica: &Replica,
+        writer: &Writer,
+        at: Position,
+    ) -> Result<Option<(Entry, Millis, Event)>, LogError> {
+        let entry = replica.read(at)?;
+        if replica.is_erased(at) || !matches!(entry.header().class, Class::Data { .. }) {
+            return Ok(None);
+        }
+        let erasures = replica.roster().standing().erasures();
+        match if replica.graph().counts(at) {
+            Event::read(writer, &entry)
+        } else {
+            Err(Unusable::Revoked)
+        } {
+            // Its body is still on disk only because the purge has not run yet.
+            Ok((_, event)) if !erasures.is_empty() && erasures.contains(&event.subject()) => {}
+            Ok((written, event)) => return Ok(Some((entry, written, event))),
+            Err(why) => _ = self.state.set_aside.insert(at, why),
+        }
+        Ok(None)
+    }
+
+    fn fold_machine(&mut self, entry: &Entry, machine: Machine) {
+        let (node, id) = (*entry.author(), entry.id());
+        let known = self.state.machines.get(&node);
+        if known.is_none_or(|(known_id, known)| (known.serial, *known_id) < (machine.serial, id)) {
+            self.toggle_digest(&(node, &machine));
+            if let Some((_, replaced)) = self.state.machines.insert(node, (id, machine)) {
+                self.toggle_digest(&(node, &replaced));
+            }
+        }
+    }
+
+    fn fold_job(&mut self, entry: &Entry, written: Millis, event: JobEvent) -> Result<(), Error> {
+        let key = Table::Jobs.key(&event.job().0);
+        let known = self.get::<Job>(&key)?.inspect(|job| self.toggle_digest(&(&key, job)));
+        let mut job = known.unwrap_or_default();
+        job.add(entry.id(), *entry.author(), written, event);
+        self.toggle_digest(&(&key, &job));
+        Ok(self.store.put(key, codec::encode(&job))?)
+    }
+
+    fn fold_task(
+        &mut self,
+        id: RecordId,
+        edits: Vec<Logged>,
+        reload: impl FnMut(Position) -> Result<Logged, LogError>,
+    ) -> Result<(), Error> {
+        let key = Table::Tasks.key(&id.0);
+        let known = self.get::<Record>(&key)?;
+        let (ready, waiting) =
+            sort_out(known.as_ref().map_or(&[], |record| &record.history), edits);
+        self.state
+            .set_aside
+            .extend(waiting.iter().map(|logged| (logged.position, Unusable::Waiting(id))));
+        if ready.is_empty() {
+            return Ok(());
+        }
+        let open_key = |content: &Content| {
+            Status::of(content).is_open().then(|| {
+                Table::OpenTasks.key(&[&content.created.to_be_bytes()[..], &id.0].concat())
+            })
+        };
+        let was_open = known.as_ref().and_then(|record| open_key(&record.content));
+        let mut record = known
+            .inspect(|record| self.toggle_digest(&(&key, &record.content)))
+            .unwrap_or_default();
+        record.merge(ready, reload)?;
+        self.toggle_digest(&(&key, &record.content));
+        let is_open = open_key(&record.content);
+        if was_open != is_open {
+            was_open.map(|key| self.store.remove(&key)).transpose()?;
+            is_open.map(|key| self.store.put(key, Vec::new())).transpose()?;
+        }
+        Ok(self.store.put(key, codec::encode(&record))?)
+    }
+
+    /// Adds an item to the digest, or takes it out again.
+    fn toggle_digest(&mut self, item: &impl Serialize) {
+        let hash = Digest::derive("agents view digest v1", &codec::encode(item));
+        self.state.digest.0.iter_mut().zip(hash.0).for_each(|(sum, byte)| *sum ^= byte);
+    }
+}
+
+fn logged(replica: &Replica, position: Position, at: Millis, edit: Edit) -> Logged {
+    // An entry that is not in the log gets a position that no history has.
+    let find = |id| replica.graph().position(id).unwrap_or(Position::MAX);
+    let mut previous: Vec<_> = edit.previous.iter().map(find).collect();
+    previous.sort();
+    Logged { position, id: replica.graph().id(position), at, edit, previous }
+}
+
+/// Splits `edits` into those that can follow `history`, in a fit order, and those that must wait.
+fn sort_out(history: &[Position], mut edits: Vec<Logged>) -> (Vec<Logged>, Vec<Logged>) {
+    let (mut ready, mut added) = (Vec::new(), BTreeSet::new());
+    loop {
+        let count = ready.len();
+        ready.extend(edits.extract_if(.., |next| {
+            // The edits that one names are nearly always the latest, so search from the end.
+            let is_there = |at| added.contains(at) || history.iter().rev().any(|known| known == at);
+            next.previous.iter().all(is_there) && added.insert(next.position)
+        }));
+        if ready.len() == count || edits.is_empty() {
+            return (ready, edits);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! This node's jobs, read straight from the log. The view is a cache, and must not decide what runs.
+//!
+//! Job events are exactly the entries flagged must-understand, so only those are read.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use agents_crdt::{
+    Event, Unusable,
+    job::{Job, JobEvent, Refusal, Spec},
+};
+use agents_log::{LogError, Replica, Versions, Writer};
+use agents_shared::{EntryId, JobId, Millis};
+
+use crate::gate::{self, Case, Here, Permit};
+
+/// What the gate says to an approval that this node has not answered.
+#[derive(Debug)]
+pub struct Ruling {
+    /// The job.
+    pub job: JobId,
+    /// The entry with the approval.
+    pub approval: EntryId,
+    /// The gate's word.
+    pub verdict: Result<Permit, Refusal>,
+}
+
+/// An entry that might withdraw a job cannot be read, so no job starts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("entry {0:?} must be understood before any job starts here, and {1}")]
+pub struct Unreadable(pub EntryId, pub Unusable);
+
+/// The jobs that target one node.
+pub struct Docket {
+    here: Here,
+    jobs: BTreeMap<JobId, Job>,
+    elsewhere: BTreeSet<JobId>,
+    unreadable: Option<Unreadable>,
+    read: usize,
+    versions: Versions,
+}
+
+impl Docket {
+    /// A docket that has read nothing yet.
+    pub fn new(here: Here) -> Self {
+        let (jobs, elsewhere) = Default::default();
+        Self { here, jobs, elsewhere, unreadable: None, read: 0, versions: Versions::default() }
+    }
+
+    /// Reads what is new in the log. Returns whether anything was.
+    pub fn follow(&mut self, replica: &Replica, writer: &Writer) -> Result<bool, LogError> {
+        let revised = self.versions != replica.versions();
+        if revised {
+            *self = Self { versions: replica.versions(), ..Self::new(self.here) };
+        }
+        let unread = &replica.must_understand()[self.read..];
+        for &at in unread {
+            if replica.graph().counts(at) && !replica.is_erased(at) {
+                let entry = replica.read(at)?;
+                match Event::read(writer, &entry) {
+                    _ if entry.header().is_marked_by(replica.roster().standing().erasures()) => {}
+                    Ok((written, Event::Job(event))) => self.add(&entry, written, event),
+                    // Revoking a machine that writes garbage must be enough to let jobs start again.
+                    Err(why) if replica.roster().standing().is_node(entry.author()) => {
+                        self.unreadable = Some(Unreadable(entry.id(), why));
+                    }
+                    _ => {}
+                }
+            }
+            self.read += 1;
+        }
+        Ok(revised || !unread.is_empty())
+    }
+
+    /// One ruling for each job with an open approval, oldest job first. After acting on one, write the
+    /// answer to the log and [`Self::follow`] it before asking again.
+    pub fn rule(
+        &self,
+        replica: &Replica,
+        now: Millis,
+        is_taken: impl Fn(&JobId) -> bool,
+    ) -> Result<Vec<Ruling>, Unreadable> {
+        if let Some(unreadable) = self.unreadable {
+            return Err(unreadable);
+        }
+        let rulings = self.jobs().filter_map(|(id, spec, job)| {
+            let meant_for_this_home = spec.incarnation == self.here.incarnation;
+            let (entry, approval) = job
+                .approvals()
+                .find(|(entry, _)| !gate::is_answered(job, *entry, meant_for_this_home))?;
+            let verdict = gate::judge(
+                &Case { spec, job, entry, approval, taken: is_taken(&id) },
+                &self.here,
+                replica.roster(),
+                now,
+            );
+            Some((spec.proposed_at, Ruling { job: id, approval: entry, verdict }))
+        });
+        let mut rulings: Vec<_> = rulings.collect();
+        rulings.sort_by_key(|(proposed_at, _)| *proposed_at);
+        Ok(rulings.into_iter().map(|(_, ruling)| ruling).collect())
+    }
+
+    /// Every job for this node.
+    pub fn jobs(&self) -> impl Iterator<Item = (JobId, &Spec, &Job)> {
+        self.jobs.iter().filter_map(|(id, job)| Some((*id, job.spec.as_ref()?, job)))
+    }
+
+    /// One of them.
+    pub fn job(&self, id: &JobId) -> Option<&Job> {
+        self.jobs.get(id)
+    }
+
+    fn add(&mut self, entry: &agents_log::Entry, written: Millis, event: JobEvent) {
+        let id = event.job();
+        if matches!(&event, JobEvent::Proposed(spec) if spec.target != self.here.node) {
+            self.elsewhere.insert(id);
+            self.jobs.remove(&id);
+        } else if !self.elsewhere.contains(&id) {
+            self.jobs.entry(id).or_default().add(entry.id(), *entry.author(), written, event);
+        }
+    }
+}

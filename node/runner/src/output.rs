@@ -1,0 +1,62 @@
+//! What a job prints, kept in a file up to a limit.
+
+use std::{
+    cell::{Cell, RefCell},
+    io::{self, Write},
+    path::Path,
+};
+
+use agents_shared::limits;
+use tokio::io::{AsyncRead, AsyncReadExt};
+
+pub(crate) const FILE: &str = "output";
+/// How much of the end is remembered, to say why something failed.
+const TAIL: usize = 1000;
+
+pub(crate) struct Output {
+    file: fs_err::File,
+    size: Cell<u64>,
+    tail: RefCell<Vec<u8>>,
+}
+
+impl Output {
+    pub(crate) fn open(job_dir: &Path) -> io::Result<Self> {
+        let file = fs_err::OpenOptions::new().append(true).create(true).open(job_dir.join(FILE))?;
+        Ok(Self { size: Cell::new(file.metadata()?.len()), file, tail: RefCell::default() })
+    }
+
+    /// A job goes on even if its output cannot be kept.
+    pub(crate) fn write(&self, bytes: &[u8]) {
+        let before = self.size.replace(self.size.get() + bytes.len() as u64);
+        let kept = match (before <= limits::JOB_OUTPUT, self.size.get() <= limits::JOB_OUTPUT) {
+            (true, true) => bytes,
+            (true, false) => {
+                b"\n[the rest of the output is over the limit of 256 MiB, and was not kept]\n"
+            }
+            (false, _) => &[],
+        };
+        if let Err(error) = (&self.file).write_all(kept) {
+            tracing::warn!(%error, "cannot keep a job's output");
+        }
+        let mut tail = self.tail.borrow_mut();
+        tail.extend(bytes);
+        let excess = tail.len().saturating_sub(TAIL);
+        tail.drain(..excess);
+    }
+
+    pub(crate) async fn drain(&self, mut pipe: impl AsyncRead + Unpin) {
+        let mut buffer = vec![0; 64 << 10];
+        while let Ok(count @ 1..) = pipe.read(&mut buffer).await {
+            self.write(&buffer[..count]);
+        }
+    }
+
+    pub(crate) fn last_line(&self) -> String {
+        String::from_utf8_lossy(&self.tail.borrow())
+            .trim_end()
+            .lines()
+            .last()
+            .unwrap_or_default()
+            .to_owned()
+    }
+}

@@ -1,0 +1,46 @@
+//! Runs git and reads its answer.
+
+use std::{
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use super::RepositoryError;
+
+/// Set inside git hooks, where they would point every command at the hook's own repository.
+const REDIRECTS: [&str; 5] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
+
+#[derive(Clone)]
+pub(super) struct Git {
+    dir: PathBuf,
+    env: Vec<(&'static str, PathBuf)>,
+}
+
+impl Git {
+    pub(super) fn within(dir: &Path) -> Self {
+        Self { dir: dir.to_owned(), env: Vec::new() }
+    }
+
+    pub(super) fn with(&self, variable: &'static str, path: PathBuf) -> Self {
+        Self { dir: self.dir.clone(), env: [&self.env[..], &[(variable, path)]].concat() }
+    }
+
+    /// Standard output, without its last line break.
+    pub(super) fn run(&self, args: &[&str]) -> Result<String, RepositoryError> {
+        let mut command = Command::new("git");
+        REDIRECTS.iter().for_each(|variable| _ = command.env_remove(variable));
+        command.arg("-C").arg(&self.dir).args(args).envs(self.env.clone()).stdin(Stdio::null());
+        let output = command.output().map_err(|_| RepositoryError::NoGit)?;
+        let text = |bytes| String::from_utf8_lossy(bytes).trim_end_matches('\n').to_owned();
+        if output.status.success() {
+            return Ok(text(&output.stdout));
+        }
+        let subcommand =
+            args.iter().find(|arg| !arg.starts_with('-') && !arg.contains('=')).unwrap_or(&"");
+        Err(RepositoryError::Git(
+            subcommand.to_string(),
+            text(&output.stderr).replace("fatal: ", ""),
+        ))
+    }
+}

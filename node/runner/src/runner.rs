@@ -1,0 +1,155 @@
+//! Turns a permit into a run, if this machine has what the job needs.
+
+use std::{collections::BTreeMap, ffi::OsString, io, path::PathBuf};
+
+use agents_crdt::job::{Action, Refusal, Sandbox, Spec};
+use agents_log::{blob::Blobs, files};
+use agents_providers::{Launch, Settings, Unavailable, claude};
+use agents_shared::JobId;
+
+use crate::{
+    Permit, Policy, Run, Taken, output, sandbox,
+    workspace::{self, Workspace},
+};
+
+/// The folders that matter to a job.
+#[derive(Debug, Clone)]
+pub struct Places {
+    /// Holds a folder for each job.
+    pub jobs: PathBuf,
+    /// Holds a cache for each project.
+    pub caches: PathBuf,
+    /// The node's own folders, which no sandboxed job may see.
+    pub private: Vec<PathBuf>,
+    /// Where the user's toolchains and logins are.
+    pub user_home: PathBuf,
+    /// The `PATH` that jobs get.
+    pub search_path: OsString,
+}
+
+impl Places {
+    /// A job's folder.
+    pub fn job(&self, id: &JobId) -> PathBuf {
+        self.jobs.join(id.to_string())
+    }
+
+    /// The file with what a job has printed so far.
+    pub fn output(&self, id: &JobId) -> PathBuf {
+        self.job(id).join(output::FILE)
+    }
+
+    /// Removes the folder of each job for which `is_erased` holds, and then all caches, which may hold
+    /// something of such a job too.
+    pub fn remove_erased(&self, is_erased: impl Fn(&JobId) -> bool) -> io::Result<()> {
+        for folder in files::absent_is_fine(fs_err::read_dir(&self.jobs))?.into_iter().flatten() {
+            let folder = folder?;
+            if folder
+                .file_name()
+                .to_str()
+                .and_then(|name| name.parse().ok())
+                .is_some_and(|id| is_erased(&id))
+            {
+                files::absent_is_fine(workspace::remove_tree(&self.caches))?;
+                workspace::remove_tree(&folder.path())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Starts the jobs of one node.
+pub struct Runner {
+    places: Places,
+    blobs: Blobs,
+    taken: Taken,
+    sandbox_works: bool,
+}
+
+impl Runner {
+    /// A runner that keeps its jobs in `places`.
+    pub fn new(places: Places, blobs: Blobs, taken: Taken) -> Self {
+        Self { places, blobs, taken, sandbox_works: false }
+    }
+
+    /// Whether this home has taken the job before. A folder that outlived a restore of the list counts too.
+    pub fn has_taken(&self, id: &JobId) -> bool {
+        self.taken.contains(id) || self.places.job(id).exists()
+    }
+
+    /// Takes a job for good. A refusal for lack of something leaves it untaken, so that it can be
+    /// approved again once that is put right.
+    pub fn take(
+        &mut self,
+        permit: Permit,
+        policy: &Policy,
+        providers: &BTreeMap<String, Settings>,
+    ) -> Result<Run, Refusal> {
+        let unable = |why: &dyn std::fmt::Display| Refusal::Unable(why.to_string());
+        let spec = permit.spec();
+        if spec.profile.is_some() || spec.config.is_some() || !spec.secrets.is_empty() {
+            return Err(unable(
+                &"it names a profile, a configuration or secrets, which this release cannot provide",
+            ));
+        }
+        let is_hash = |commit: &String| {
+            matches!(commit.len(), 40 | 64) && commit.bytes().all(|digit| digit.is_ascii_hexdigit())
+        };
+        if !spec
+            .repository
+            .iter()
+            .all(|repository| repository.head.iter().chain([&repository.commit]).all(is_hash))
+        {
+            return Err(unable(&"it does not name its commit by a full hash"));
+        }
+        if policy.sandbox(spec) != Sandbox::Waived && !self.sandbox_works {
+            let advice =
+                "put that right there and approve again, or propose the job with --no-sandbox";
+            sandbox::probe()
+                .map_err(|why| unable(&format_args!("{why} on its machine; {advice}")))?;
+            self.sandbox_works = true;
+        }
+        let agent = self.agent(spec, providers).map_err(|why| unable(&why))?;
+        self.taken
+            .add(spec.id())
+            .and_then(|()| self.run(spec, policy, agent, false))
+            .map_err(|error| unable(&error))
+    }
+
+    /// Winds up a job that was running when the daemon died. It gathers the work and starts nothing.
+    pub fn wind_up(&self, spec: &Spec, policy: &Policy) -> io::Result<Run> {
+        self.run(spec, policy, None, true)
+    }
+
+    fn agent(
+        &self,
+        spec: &Spec,
+        providers: &BTreeMap<String, Settings>,
+    ) -> Result<Option<Launch>, Unavailable> {
+        let Action::Agent { provider, model, .. } = &spec.action else { return Ok(None) };
+        let settings = providers.get(provider).cloned().unwrap_or_default();
+        match provider.as_str() {
+            claude::NAME => {
+                claude::launch(&settings, &self.places.user_home, model.as_deref()).map(Some)
+            }
+            _ => Err(Unavailable::Unknown(provider.clone())),
+        }
+    }
+
+    fn run(
+        &self,
+        spec: &Spec,
+        policy: &Policy,
+        agent: Option<Launch>,
+        interrupted: bool,
+    ) -> io::Result<Run> {
+        let workspace = Workspace::prepare(&self.places, policy, spec, agent.as_ref())?;
+        Ok(Run {
+            spec: spec.clone(),
+            workspace,
+            agent,
+            time_limit: policy.time_limit(spec),
+            blobs: self.blobs.clone(),
+            interrupted,
+        })
+    }
+}
