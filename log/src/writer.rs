@@ -36,7 +36,10 @@ pub enum Unreadable {
 /// One node's identity and the space keys that it holds.
 pub struct Writer {
     identity: Identity,
-    keys: BTreeMap<KeyId, (Era, SecretKey)>,
+    keys: BTreeMap<KeyId, SecretKey>,
+    /// Keys that only open, because their grants may not be in the log. Then neither are the
+    /// revocations before those, and passing such a key on could hand it to a revoked node.
+    strays: BTreeMap<KeyId, SecretKey>,
     /// Keys that were promised to this node in an envelope that held something else.
     denied: BTreeSet<KeyId>,
     /// The generation of the log, and how many of its grants were looked at.
@@ -51,6 +54,7 @@ impl Writer {
         Self {
             identity,
             keys: BTreeMap::new(),
+            strays: BTreeMap::new(),
             denied: BTreeSet::new(),
             learned: (0, 0),
             settled: None,
@@ -65,24 +69,30 @@ impl Writer {
     /// Opens the space keys that were sealed to this node since the last call.
     pub fn learn(&mut self, replica: &Replica) {
         let (generation, grants) = (replica.versions().generation, &replica.custody().grants);
-        let start = if self.learned.0 == generation { self.learned.1 } else { 0 };
-        grants[start..].iter().for_each(|(_, grant)| self.accept(replica.space(), grant));
+        if self.learned.0 != generation {
+            self.strays.append(&mut self.keys);
+            self.learned.1 = 0;
+        }
+        grants[self.learned.1..].iter().for_each(|(_, grant)| self.accept(replica.space(), grant));
         self.learned = (generation, grants.len());
     }
 
     /// Opens the space keys in entries that are not in the replica.
     pub fn learn_from(&mut self, space: SpaceId, entries: &[Entry]) {
+        let mut finder = Self::new(self.identity.clone());
         for entry in entries {
             if let Ok(Some(Control::Grant(grant))) = Control::of(entry) {
-                self.accept(space, &grant);
+                finder.accept(space, &grant);
             }
         }
+        self.strays.append(&mut finder.keys);
     }
 
     /// Takes over every key that was sealed to `root`, as a recovered machine does.
     pub fn inherit(&mut self, root: Identity, replica: &Replica) {
         let mut root = Self::new(root);
         root.learn(replica);
+        self.learn(replica);
         self.keys.append(&mut root.keys);
         self.settled = None;
     }
@@ -93,7 +103,7 @@ impl Writer {
             return Err(Unreadable::Garbled);
         };
         let body = entry.body().ok_or(Unreadable::NoBody)?;
-        let (_, key) = self.keys.get(key).ok_or(Unreadable::NoKey)?;
+        let key = self.keys.get(key).or_else(|| self.strays.get(key)).ok_or(Unreadable::NoKey)?;
         key.open(&codec::encode(&entry.header().place), body).map_err(|_| Unreadable::Garbled)
     }
 
@@ -106,12 +116,12 @@ impl Writer {
     ) -> Result<Position, LogError> {
         self.share_keys(replica, rng)?;
         let key = match self.settled {
-            Some((_, Some(clean))) => clean,
+            Some((_, Some(clean))) => self.seal_to_roots(replica, rng, clean).map(|()| clean)?,
             _ => self.mint(replica, rng)?,
         };
         let place = self.next_place(replica)?;
         let context = codec::encode(&place);
-        let body = self.keys[&key].1.seal(rng, &context, &draft.body);
+        let body = self.keys[&key].seal(rng, &context, &draft.body);
         let class = Class::Data { key, mark: draft.subject.mark(&context), blobs: draft.blobs };
         replica.insert(Verified::sign(
             &self.identity.signing,
@@ -136,8 +146,10 @@ impl Writer {
         let (me, custody, standing) = (self.key(), replica.custody(), replica.roster().standing());
         let mut controls = Vec::new();
         if standing.is_node(&me) {
-            for (key, (era, secret)) in &self.keys {
-                let grant = grant(replica, rng, *era, secret, |member| {
+            for (key, secret) in &self.keys {
+                // Others may never see the grant that shows this node why the key is not clean.
+                let era = if custody.is_clean(key, standing) { standing.era() } else { Era::SPENT };
+                let grant = grant(replica, rng, era, secret, |member| {
                     custody.owes(&me, key, member, standing)
                 });
                 controls.extend((!grant.envelopes.is_empty()).then_some(Control::Grant(grant)));
@@ -187,9 +199,7 @@ impl Writer {
             return;
         };
         match self.identity.sealing.open(&envelope_context(space, grant.key), envelope) {
-            Ok(secret) if secret.id() == grant.key => {
-                _ = self.keys.insert(grant.key, (grant.era, secret))
-            }
+            Ok(secret) if secret.id() == grant.key => _ = self.keys.insert(grant.key, secret),
             _ => _ = self.denied.insert(grant.key),
         }
     }
@@ -198,8 +208,31 @@ impl Writer {
         let (secret, era) = (SecretKey::generate(rng), replica.roster().standing().era());
         let (key, grant) = (secret.id(), grant(replica, rng, era, &secret, |_| true));
         self.publish(replica, &Control::Grant(grant))?;
-        self.keys.insert(key, (era, secret));
+        self.keys.insert(key, secret);
         Ok(key)
+    }
+
+    /// A root cannot complain of a bad envelope. So nobody's word is taken that the recovery code will
+    /// open what this node writes.
+    fn seal_to_roots(
+        &self,
+        replica: &mut Replica,
+        rng: &mut impl CryptoRng,
+        key: KeyId,
+    ) -> Result<(), LogError> {
+        let (me, standing) = (self.key(), replica.roster().standing());
+        let roots = standing.people().map(|(_, household)| household.root.key);
+        let owed: Vec<_> =
+            roots.filter(|root| !replica.custody().has_sealed(&me, &key, root)).collect();
+        if owed.is_empty() {
+            return Ok(());
+        }
+        let grant = grant(replica, rng, standing.era(), &self.keys[&key], |to| owed.contains(to));
+        if grant.envelopes.is_empty() {
+            Ok(())
+        } else {
+            self.publish(replica, &Control::Grant(grant))
+        }
     }
 
     fn publish(&self, replica: &mut Replica, control: &Control) -> Result<(), LogError> {

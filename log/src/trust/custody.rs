@@ -12,7 +12,7 @@ use super::{Era, Standing};
 pub struct Grant {
     /// The key.
     pub key: KeyId,
-    /// When it was minted.
+    /// The era in which its author takes it for clean, if in any.
     pub era: Era,
     /// The key for each recipient.
     pub envelopes: Vec<(PublicKey, Envelope)>,
@@ -64,6 +64,12 @@ impl Custody {
             let believed = author == holder || (!complained && standing.is_node(author));
             believed && grant.envelope_for(member).is_some()
         })
+    }
+
+    /// Whether `holder` itself has sealed `key` to `member`.
+    pub(crate) fn has_sealed(&self, holder: &PublicKey, key: &KeyId, member: &PublicKey) -> bool {
+        self.grants_of(key)
+            .any(|(author, grant)| author == holder && grant.envelope_for(member).is_some())
     }
 
     fn grants_of(&self, key: &KeyId) -> impl Iterator<Item = &(PublicKey, Grant)> {

@@ -44,6 +44,11 @@ pub struct Standing {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Era(Digest);
 
+impl Era {
+    /// No standing has this era, so a grant that names it hands a key over for reading only.
+    pub(crate) const SPENT: Self = Self(Digest([0; 32]));
+}
+
 impl Standing {
     /// A person's keys, if they are in the space.
     pub fn household(&self, person: &Person) -> Option<&Household> {
