@@ -10,7 +10,7 @@
 //!
 //! No state outlives a session, so a replica that was wiped, rolled back or cloned needs no special
 //! case. A peer that the roster does not list may send but is sent nothing: it may be bringing the
-//! very entry that admits it.
+//! very entry that admits it. So may a revoked one, whose entries are stored only in that case.
 
 use std::collections::{BTreeSet, VecDeque};
 
@@ -18,12 +18,17 @@ use agents_shared::{EntryId, PublicKey};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::{EntryError, Graph, LogError, Position, Replica, Verified, Versions};
+use crate::{
+    EntryError, Graph, LogError, Position, Replica, Verified, Versions,
+    trust::{Action, Control},
+};
 
 /// `Entries` ends with the entry that takes it past this many bytes.
 const BATCH: usize = 512 << 10;
 /// Ids in one `Have` or `Want`.
 const IDS: usize = 4096;
+/// Bytes of a revoked peer's entries that may wait in memory for one that lets it back in.
+const HELD_BACK: usize = 16 << 20;
 
 /// What the two ends say. Entries are bytes on the wire and [`Verified`] once checked.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -125,6 +130,8 @@ pub struct Session {
     /// Unanswered checks, with the cursor as each was sent.
     checks: VecDeque<(u64, Position)>,
     peer_check: Option<PeerCheck>,
+    /// What a revoked peer has sent so far.
+    held_back: Vec<Verified>,
 }
 
 enum Stage {
@@ -158,6 +165,7 @@ impl Session {
             check_sent: 0,
             checks: VecDeque::new(),
             peer_check: None,
+            held_back: Vec::new(),
         }
     }
 
@@ -187,12 +195,17 @@ impl Session {
         message: Message<Verified>,
         replica: &mut Replica,
     ) -> Result<(), SyncError> {
-        let may_read = self.may_read(replica)?;
+        let (may_read, revoked) = (self.may_read(replica)?, self.revoked_peer(replica));
+        if revoked.is_none() {
+            self.store_held_back(replica)?;
+        }
         match message {
             Message::Have(ids) if ids.len() <= IDS && self.replies.is_empty() => {
                 let found: Vec<_> = ids.iter().map(|id| replica.graph().position(id)).collect();
                 self.replies.push_back(Message::Known(found.iter().map(Option::is_some).collect()));
                 self.peer_holds(found.into_iter().flatten(), replica.graph());
+                // The peer may not have synced them yet.
+                self.check();
             }
             Message::Have(_) => return Err(SyncError::Unexpected("list of landmarks")),
             Message::Known(known) => match std::mem::replace(&mut self.stage, Stage::Sending) {
@@ -205,10 +218,14 @@ impl Session {
                 }
                 _ => return Err(SyncError::Unexpected("answer to landmarks")),
             },
-            Message::Entries(entries) => self.store(entries, replica)?,
+            Message::Entries(entries) => match revoked {
+                Some(peer) => self.hold_back(entries, &peer, replica)?,
+                None => self.store(entries, replica)?,
+            },
             Message::Want(ids) => {
                 self.bodies_to_send.extend(ids.iter().filter_map(|id| replica.graph().position(id)))
             }
+            Message::Check(_) if revoked.is_some() => return Err(SyncError::Revoked),
             Message::Check(_) if !may_read => return Err(SyncError::NotAMember),
             Message::Check(number) => {
                 self.peer_check = Some(PeerCheck {
@@ -252,6 +269,10 @@ impl Session {
     }
 
     fn poll_sending(&mut self, replica: &Replica) -> Result<Option<Message>, SyncError> {
+        if self.versions.retractions != replica.versions().retractions {
+            // A body may have been dropped as it arrived, by an erasure that is void by now.
+            self.bodies_asked.clear();
+        }
         if self.versions.revision != replica.versions().revision {
             // Entries that were passed over may count by now.
             (self.versions, self.cursor) = (replica.versions(), 0);
@@ -261,8 +282,9 @@ impl Session {
             self.check();
             return Ok(Some(Message::Entries(entries)));
         }
-        let unasked = replica.missing_bodies().difference(&self.bodies_asked);
-        let wanted: Vec<_> = unasked.copied().take(IDS).collect();
+        // The peer remembers a request only for an entry that it holds.
+        let unasked = replica.missing_bodies().difference(&self.bodies_asked).copied();
+        let wanted: Vec<_> = unasked.filter(|&at| self.peer_has[at as usize]).take(IDS).collect();
         if !wanted.is_empty() {
             self.bodies_asked.extend(&wanted);
             self.check();
@@ -302,6 +324,7 @@ impl Session {
                 if !graph.counts(at) || std::mem::replace(&mut self.peer_has[at as usize], true) {
                     continue;
                 }
+                self.unconfirm(at);
                 at
             } else {
                 let ready = |at: &Position| self.peer_has[*at as usize] && replica.has_body(*at);
@@ -331,6 +354,35 @@ impl Session {
         Ok(())
     }
 
+    /// Whoever has stolen one approver can revoke all other machines. The owner's answer is a reset,
+    /// and it has to get through from one of those.
+    fn hold_back(
+        &mut self,
+        entries: Vec<Verified>,
+        peer: &PublicKey,
+        replica: &mut Replica,
+    ) -> Result<(), SyncError> {
+        let may_readmit = |entry: &Verified| match Control::of(entry) {
+            Ok(Some(Control::Statement(said))) if !replica.roster().contains(&entry.id()) => {
+                matches!(said.action, Action::Reset { .. })
+                    || said.action.nodes().iter().any(|node| node.key == *peer)
+            }
+            _ => false,
+        };
+        let has_a_case = entries.iter().any(may_readmit);
+        self.held_back.extend(entries);
+        if has_a_case {
+            return Ok(self.store_held_back(replica)?);
+        }
+        let size: usize = self.held_back.iter().map(|entry| entry.bytes().len()).sum();
+        if size > HELD_BACK { Err(SyncError::Revoked) } else { Ok(()) }
+    }
+
+    fn store_held_back(&mut self, replica: &mut Replica) -> Result<(), LogError> {
+        let entries = std::mem::take(&mut self.held_back);
+        self.store(entries, replica)
+    }
+
     /// Whoever holds an entry holds all that it descends from.
     fn peer_holds(&mut self, entries: impl IntoIterator<Item = Position>, graph: &Graph) {
         self.peer_has.resize(graph.end() as usize, false);
@@ -348,13 +400,29 @@ impl Session {
         }
     }
 
+    /// No check so far covers an entry that is only now being sent, as when an old one starts to count.
+    fn unconfirm(&mut self, at: Position) {
+        let cursors = self.checks.iter_mut().map(|(_, cursor)| cursor);
+        cursors.chain([&mut self.progress.confirmed]).for_each(|cursor| *cursor = at.min(*cursor));
+    }
+
+    fn revoked_peer(&self, replica: &Replica) -> Option<PublicKey> {
+        match self.peer {
+            Peer::Key(key) if replica.roster().is_revoked(&key) => Some(key),
+            _ => None,
+        }
+    }
+
     fn may_read(&self, replica: &Replica) -> Result<bool, SyncError> {
         if self.versions.generation != replica.versions().generation {
             return Err(SyncError::Reloaded);
         }
         match &self.peer {
             Peer::Mailbox => Ok(true),
-            Peer::Key(key) if replica.roster().is_revoked(key) => Err(SyncError::Revoked),
+            Peer::Key(key) if replica.roster().is_revoked(key) => match self.stage {
+                Stage::Wary => Ok(false),
+                Stage::Offered(_) | Stage::Sending => Err(SyncError::Revoked),
+            },
             Peer::Key(key) => Ok(replica.roster().standing().is_reader(key)),
         }
     }
