@@ -73,10 +73,12 @@ impl View {
         at: Position,
     ) -> Result<Option<(Entry, Millis, Event)>, LogError> {
         let entry = replica.read(at)?;
-        if replica.is_erased(at) || !matches!(entry.header().class, Class::Data { .. }) {
+        let (header, erasures) = (entry.header(), replica.roster().standing().erasures());
+        // Until the log is tended, it still calls a body erased whose erasure has turned out void.
+        let is_erased = replica.is_erased(at) && header.is_marked_by(erasures);
+        if is_erased || !matches!(header.class, Class::Data { .. }) {
             return Ok(None);
         }
-        let erasures = replica.roster().standing().erasures();
         match if replica.graph().counts(at) {
             Event::read(writer, &entry)
         } else {

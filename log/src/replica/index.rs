@@ -46,7 +46,7 @@ pub(super) enum Admission {
 pub(super) enum Content {
     Statement(Box<Stated>),
     /// Anything that a node writes: clear or, if absent, sealed.
-    Chained(Option<Control>),
+    Chained(Option<Box<Control>>),
 }
 
 impl Admission {
@@ -93,7 +93,7 @@ impl Index {
             Some(Control::Statement(statement)) => {
                 Content::Statement(Box::new(self.roster.authorize(entry, statement)?))
             }
-            other => Content::Chained(other),
+            other => Content::Chained(other.map(Box::new)),
         })
     }
 
@@ -155,13 +155,13 @@ impl Index {
     pub(super) fn trust(&mut self, entry: &Entry, content: Content) {
         match content {
             Content::Statement(stated) => self.roster.insert(*stated),
-            Content::Chained(Some(Control::Grant(grant))) => {
-                self.custody.grants.push((*entry.author(), grant))
-            }
-            Content::Chained(Some(Control::Lacking(key))) => {
-                _ = self.custody.lacking.insert((key, *entry.author()))
-            }
-            Content::Chained(_) => {}
+            Content::Chained(control) => match control.map(|control| *control) {
+                Some(Control::Grant(grant)) => self.custody.grants.push((*entry.author(), grant)),
+                Some(Control::Lacking(key)) => {
+                    _ = self.custody.lacking.insert((key, *entry.author()))
+                }
+                Some(Control::Statement(_)) | None => {}
+            },
         }
     }
 }

@@ -8,7 +8,8 @@ use crate::Entry;
 impl Replica {
     pub(super) fn purge(&mut self) -> Result<(), LogError> {
         let holds_erased = self.reconcile_erasures()?;
-        if holds_erased || self.stranded.is_healed() {
+        // What is left in a damaged stretch could be most of an erased body.
+        if holds_erased || self.stranded.damaged > 0 {
             self.rewrite()?;
         }
         self.index.unpurged = false;
