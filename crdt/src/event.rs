@@ -43,6 +43,9 @@ pub enum Unusable {
     /// It edits a version of a record that is not here.
     #[error("an earlier edit of its record is missing")]
     Waiting(agents_shared::RecordId),
+    /// It descends from an entry that damage took.
+    #[error("it waits for an entry that was damaged on this disk")]
+    Stranded,
 }
 
 impl Event {

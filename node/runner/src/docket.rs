@@ -8,7 +8,10 @@ use agents_crdt::{
     Event, Unusable,
     job::{Job, JobEvent, Refusal, Spec},
 };
-use agents_log::{LogError, Replica, Versions, Writer};
+use agents_log::{
+    Entry, LogError, Replica, Versions, Writer,
+    trust::{Action, Control},
+};
 use agents_shared::{EntryId, JobId, Millis};
 
 use crate::gate::{self, Case, Here, Permit};
@@ -35,6 +38,8 @@ pub struct Docket {
     jobs: BTreeMap<JobId, Job>,
     elsewhere: BTreeSet<JobId>,
     unreadable: Option<Unreadable>,
+    /// How many entries were stranded when last looked at, and one of them that could stop a job.
+    stranded: (usize, Option<Unreadable>),
     read: usize,
     versions: Versions,
 }
@@ -42,8 +47,8 @@ pub struct Docket {
 impl Docket {
     /// A docket that has read nothing yet.
     pub fn new(here: Here) -> Self {
-        let (jobs, elsewhere) = Default::default();
-        Self { here, jobs, elsewhere, unreadable: None, read: 0, versions: Versions::default() }
+        let (jobs, elsewhere, stranded, versions) = Default::default();
+        Self { here, jobs, elsewhere, unreadable: None, stranded, read: 0, versions }
     }
 
     /// Reads what is new in the log. Returns whether anything was.
@@ -54,7 +59,7 @@ impl Docket {
         }
         let unread = &replica.must_understand()[self.read..];
         for &at in unread {
-            if replica.graph().counts(at) && !replica.is_erased(at) {
+            if replica.graph().counts(at) {
                 let entry = replica.read(at)?;
                 match Event::read(writer, &entry) {
                     _ if entry.header().is_marked_by(replica.roster().standing().erasures()) => {}
@@ -68,7 +73,15 @@ impl Docket {
             }
             self.read += 1;
         }
-        Ok(revised || !unread.is_empty())
+        let stranded = replica.stranded();
+        let (count, restranded) = (stranded.len(), stranded.len() != self.stranded.0);
+        if restranded {
+            let mut weighty =
+                stranded.filter(|entry| entry.as_ref().map_or(true, could_stop_a_job));
+            let entry = weighty.next().transpose()?;
+            self.stranded = (count, entry.map(|entry| Unreadable(entry.id(), Unusable::Stranded)));
+        }
+        Ok(revised || restranded || !unread.is_empty())
     }
 
     /// One ruling for each job with an open approval, oldest job first. After acting on one, write the
@@ -79,7 +92,7 @@ impl Docket {
         now: Millis,
         is_taken: impl Fn(&JobId) -> bool,
     ) -> Result<Vec<Ruling>, Unreadable> {
-        if let Some(unreadable) = self.unreadable {
+        if let Some(unreadable) = self.unreadable.or(self.stranded.1) {
             return Err(unreadable);
         }
         let rulings = self.jobs().filter_map(|(id, spec, job)| {
@@ -110,7 +123,7 @@ impl Docket {
         self.jobs.get(id)
     }
 
-    fn add(&mut self, entry: &agents_log::Entry, written: Millis, event: JobEvent) {
+    fn add(&mut self, entry: &Entry, written: Millis, event: JobEvent) {
         let id = event.job();
         if matches!(&event, JobEvent::Proposed(spec) if spec.target != self.here.node) {
             self.elsewhere.insert(id);
@@ -118,5 +131,15 @@ impl Docket {
         } else if !self.elsewhere.contains(&id) {
             self.jobs.entry(id).or_default().add(entry.id(), *entry.author(), written, event);
         }
+    }
+}
+
+/// Whether the entry may be a withdrawal, or takes an approver's right away.
+fn could_stop_a_job(entry: &Entry) -> bool {
+    match Control::of(entry) {
+        Ok(Some(Control::Statement(statement))) => {
+            matches!(statement.action, Action::Revoke(_) | Action::Reset { .. })
+        }
+        _ => entry.header().must_understand,
     }
 }
