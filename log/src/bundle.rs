@@ -5,7 +5,7 @@
 use std::io::{self, Read, Write};
 
 use agents_shared::{BlobId, SpaceId, codec, limits};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
     LogError, Space, now,
@@ -77,7 +77,7 @@ pub fn write(space: &Space, file: &mut dyn Write) -> Result<Counts, BundleError>
             }
             Some(Message::Entries(entries)) => {
                 counts.entries += entries.len();
-                write_item(file, &Item::Message(Message::Entries(entries)))?;
+                write_frame(file, &Item::Message(Message::Entries(entries)))?;
             }
             _ => break,
         }
@@ -87,12 +87,12 @@ pub fn write(space: &Space, file: &mut dyn Write) -> Result<Counts, BundleError>
         if let Some(mut sealed) =
             crate::files::absent_is_fine(fs_err::File::open(space.blobs().path(&id)))?
         {
-            write_item(file, &Item::Blob(id, sealed.metadata()?.len().min(blob.size)))?;
+            write_frame(file, &Item::Blob(id, sealed.metadata()?.len().min(blob.size)))?;
             io::copy(&mut Read::take(&mut sealed, blob.size), file)?;
             counts.blobs += 1;
         }
     }
-    write_item(file, &Item::End)?;
+    write_frame(file, &Item::End)?;
     Ok(counts)
 }
 
@@ -114,7 +114,7 @@ fn read_items(space: &Space, file: &mut dyn Read) -> Result<Counts, BundleError>
         (Session::new(Peer::Mailbox, &space.replica()), Counts::default());
     let wanted = std::cell::LazyCell::new(|| space.replica().blobs(now()));
     loop {
-        match read_item(file)? {
+        match read_frame(file)? {
             Item::Message(message @ Message::Entries(_)) => {
                 let message =
                     message.verify().map_err(|error| SyncError::Log(LogError::Entry(error)))?;
@@ -148,13 +148,15 @@ fn read_items(space: &Space, file: &mut dyn Read) -> Result<Counts, BundleError>
     }
 }
 
-fn write_item(file: &mut dyn Write, item: &Item) -> io::Result<()> {
+/// Writes a 32-bit big-endian length, then that many bytes of postcard.
+pub fn write_frame(file: &mut dyn Write, item: &impl Serialize) -> io::Result<()> {
     let bytes = codec::encode(item);
     file.write_all(&(bytes.len() as u32).to_be_bytes())?;
     file.write_all(&bytes)
 }
 
-fn read_item(file: &mut dyn Read) -> Result<Item, BundleError> {
+/// Undoes [`write_frame`].
+pub fn read_frame<T: DeserializeOwned>(file: &mut dyn Read) -> Result<T, BundleError> {
     let length = u32::from_be_bytes(read_array(file)?) as usize;
     if length > limits::FRAME {
         return Err(BundleError::Damaged);

@@ -8,15 +8,17 @@ mod hello;
 mod link;
 mod ticket;
 mod transfer;
+mod visit;
 mod wire;
 
 pub use iroh::{Endpoint, EndpointId, RelayUrl, endpoint::Connection};
 
 pub use self::{
-    endpoint::{Binding, PeerAddress, dial, dial_relay, relay_failure},
+    endpoint::{Binding, PeerAddress, dial, probe},
     hello::{Greeted, Hello},
     link::{Demand, Frame, Host, Link},
     ticket::{Pass, RelayTicket},
+    visit::Visit,
     wire::{Channel, Receiver, Sender},
 };
 use crate::sync::SyncError;

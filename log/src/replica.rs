@@ -239,6 +239,11 @@ impl Replica {
         Ok(())
     }
 
+    /// Has the next [`Self::tend`] read the whole log anew.
+    pub fn distrust(&self) {
+        self.found_damage.set(true);
+    }
+
     /// Whether [`Self::tend`] has work to do.
     pub fn needs_tending(&self) -> bool {
         self.found_damage.get() || self.index.unpurged || self.stranded.is_healed()

@@ -75,6 +75,16 @@ pub enum Peer {
     Key(PublicKey),
 }
 
+impl Peer {
+    /// Its key, if it has one.
+    pub fn key(self) -> Option<PublicKey> {
+        match self {
+            Self::Key(key) => Some(key),
+            Self::Mailbox => None,
+        }
+    }
+}
+
 /// Why a session cannot go on. A new one can always be tried.
 #[derive(Debug, thiserror::Error)]
 pub enum SyncError {

@@ -1,5 +1,7 @@
 //! A node's keys at work: opening bodies, sealing and signing new ones, and passing space keys on.
 
+mod signal;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use agents_shared::{Identity, KeyId, PublicKey, SecretKey, SpaceId, codec, limits};

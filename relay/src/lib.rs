@@ -4,6 +4,7 @@
 //! forwards entries, is an iroh endpoint on that packet relay like any node, so it is reachable even
 //! where UDP is not.
 
+mod cli;
 mod data;
 mod http;
 mod limits;
@@ -11,6 +12,7 @@ mod mailbox;
 mod server;
 mod tenant;
 
+pub use cli::main;
 pub use data::{Data, DataError};
 pub use limits::Limits;
 pub use server::{Relay, StartError};

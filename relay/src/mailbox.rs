@@ -86,7 +86,7 @@ impl Mailbox {
         tracing::info!(space = ?hello.space, node = ?hello.key, "connected");
         // A caller may be a member only by the entries that it is about to bring.
         let announce = async {
-            let _ = link.progress().wait_for(|_| link.may_read()).await;
+            link.until_reader().await;
             tenant.tell_who_is_online();
             std::future::pending().await
         };

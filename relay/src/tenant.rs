@@ -5,9 +5,7 @@ use std::sync::Arc;
 use agents_log::{
     Space,
     net::{Demand, Frame, Host, Link, NetError},
-    sync::Peer,
 };
-use agents_shared::PublicKey;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use parking_lot::Mutex;
 
@@ -55,7 +53,7 @@ impl Tenant {
     pub(crate) fn tell_who_is_online(&self) {
         let links = self.links.lock();
         let members: Vec<_> = links.iter().filter(|link| link.may_read()).collect();
-        let online: Vec<_> = members.iter().filter_map(|link| key_of(link)).collect();
+        let online: Vec<_> = members.iter().filter_map(|link| link.peer().key()).collect();
         members.iter().for_each(|link| link.send(Frame::Online(online.clone())));
     }
 
@@ -68,7 +66,7 @@ impl Tenant {
 
 impl Host for Tenant {
     fn hear(&self, from: &Arc<Link>, frame: Frame) {
-        let (Frame::Signal { peer: recipient, sealed }, Some(sender)) = (frame, key_of(from))
+        let (Frame::Signal { peer: recipient, sealed }, Some(sender)) = (frame, from.peer().key())
         else {
             return;
         };
@@ -76,7 +74,7 @@ impl Host for Tenant {
             .links
             .lock()
             .iter()
-            .filter(|link| key_of(link) == Some(recipient) && link.may_read())
+            .filter(|link| link.peer().key() == Some(recipient) && link.may_read())
         {
             link.send(Frame::Signal { peer: sender, sealed: sealed.clone() });
         }
@@ -107,12 +105,5 @@ impl Host for Tenant {
             *blob_bytes += bytes;
         }
         Ok(())
-    }
-}
-
-fn key_of(link: &Link) -> Option<PublicKey> {
-    match link.peer() {
-        Peer::Key(key) => Some(key),
-        Peer::Mailbox => None,
     }
 }

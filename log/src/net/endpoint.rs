@@ -7,17 +7,18 @@ use std::{net::SocketAddr, time::Duration};
 use agents_shared::{Digest, SecretKey};
 use iroh::{
     Endpoint, EndpointAddr, EndpointId, NetReportConfig, RelayConfig, RelayMap, RelayMode,
-    RelayUrl, TransportAddr, Watcher,
+    RelayUrl, TransportAddr,
     dns::DnsResolver,
     endpoint::{Connection, PortmapperConfig, QuicTransportConfig, VarInt, presets},
     tls::CaTlsConfig,
 };
 use serde::{Deserialize, Serialize};
 
-use super::{ALPN, NetError, Pass, RelayTicket};
+use super::{NetError, Pass};
 
 /// A link that is silent for this long is dead. iroh sends a keep-alive every five seconds.
 const SILENCE: Duration = Duration::from_secs(15);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(8);
 const DIAL_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// How to reach a node without a relay.
@@ -109,52 +110,13 @@ pub async fn dial(
     connecting.await.map_err(|_| NetError::lost("no answer"))?.map_err(NetError::lost)
 }
 
-/// Connects to a relay's mailbox, from an endpoint made for this one connection: it carries over no
-/// back-off or dead path from before a suspend, and two copies of a home never share its key.
-pub async fn dial_relay(
-    ticket: &RelayTicket,
-    socket: Option<SocketAddr>,
-) -> Result<(Endpoint, Connection), NetError> {
-    // iroh waits out its probes on a relay that is down. A plain connection tells at once.
-    let host = (
-        ticket.url.host_str().unwrap_or_default().trim_matches(['[', ']']),
-        ticket.url.port_or_known_default().unwrap_or(443),
-    );
-    let probe = tokio::time::timeout(DIAL_TIMEOUT, tokio::net::TcpStream::connect(host)).await;
-    probe.map_err(|_| NetError::lost("no answer"))?.map_err(NetError::lost)?;
-
-    let endpoint =
-        Binding { socket, relays: vec![(ticket.url.clone(), ticket.pass)], ..Binding::default() }
-            .bind()
-            .await?;
-    let mailbox = PeerAddress { endpoint: Digest(*ticket.mailbox.as_bytes()), sockets: Vec::new() };
-    let connection = tokio::select! {
-        connection = dial(&endpoint, &mailbox, std::slice::from_ref(&ticket.url), ALPN) => connection,
-        error = relay_failure(&endpoint) => Err(error),
-    };
-    match connection {
-        Ok(connection) => Ok((endpoint, connection)),
-        Err(error) => {
-            tokio::spawn(async move { endpoint.close().await });
-            Err(error)
-        }
-    }
-}
-
-/// Returns when the endpoint's relay turns it away or drops it, which QUIC would take much longer to notice.
-pub async fn relay_failure(endpoint: &Endpoint) -> NetError {
-    let mut statuses = endpoint.home_relay_status();
-    loop {
-        for status in statuses.get() {
-            if let Some(reason) = status.auth_denied_reason() {
-                return NetError::Refused(reason.to_owned());
-            }
-            if let Some(error) = status.last_error() {
-                return NetError::lost(error);
-            }
-        }
-        if statuses.updated().await.is_err() {
-            return NetError::lost("the endpoint was closed");
-        }
-    }
+/// Tells at once whether a relay is down, which iroh would take many seconds over.
+pub async fn probe(url: &RelayUrl) -> Result<(), NetError> {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    let connecting =
+        tokio::net::TcpStream::connect((host, url.port_or_known_default().unwrap_or(443)));
+    let connected = tokio::time::timeout(PROBE_TIMEOUT, connecting)
+        .await
+        .map_err(|_| NetError::lost("no answer"))?;
+    connected.map(drop).map_err(NetError::lost)
 }

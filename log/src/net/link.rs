@@ -2,7 +2,7 @@
 
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
-use agents_shared::PublicKey;
+use agents_shared::{PublicKey, text};
 use iroh::endpoint::Connection;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -124,26 +124,40 @@ impl Link {
         self.wake.notify_one();
     }
 
-    /// Returns once both ends durably hold every entry that either held when it was called.
-    pub async fn level(&self) -> Result<(), NetError> {
+    /// Returns once the other end is known to be a relay or a member.
+    pub async fn until_reader(&self) {
+        let mut changes = self.space.changes();
+        while !self.may_read() && changes.changed().await.is_ok() {}
+    }
+
+    /// Returns once this end durably holds every entry that the other held when it was called.
+    pub async fn catch_up(&self) -> Result<(), NetError> {
         let number = self.session.lock().check();
         self.wake.notify_one();
         let mut progress = self.progress();
-        let checked = async {
-            progress.wait_for(|progress| progress.checked >= number).await.map(|seen| seen.clone())
-        };
-        let progress = tokio::select! {
+        let checked =
+            async { progress.wait_for(|progress| progress.checked >= number).await.is_ok() };
+        tokio::select! {
             biased;
-            Ok(progress) = checked => progress,
-            error = self.ended() => return Err(error),
-        };
-        match progress {
-            Progress { peer_full: Some(reason), .. } => {
-                Err(NetError::Refused(agents_shared::text::line(&reason)))
-            }
-            Progress { full: Some(reason), .. } => Err(NetError::Rejected(reason)),
-            _ => Ok(()),
+            true = checked => self.progress.borrow().full.clone().map_or(Ok(()), |reason| Err(NetError::Rejected(reason))),
+            error = self.ended() => Err(error),
         }
+    }
+
+    /// Like [`Self::catch_up`], and the other end then holds all of this one's too.
+    pub async fn level(&self) -> Result<(), NetError> {
+        self.catch_up().await?;
+        let refusal = self.progress.borrow().peer_full.as_deref().map(text::line);
+        refusal.map_or(Ok(()), |reason| Err(NetError::Refused(reason)))
+    }
+
+    /// Whether only a new link can get any further.
+    pub fn is_spent(&self) -> bool {
+        let progress = self.progress.borrow();
+        progress.full.is_some()
+            || progress.peer_full.is_some()
+            || self.ended.borrow().is_some()
+            || self.connection.close_reason().is_some()
     }
 
     /// Returns when the link is over, with the reason.

@@ -65,24 +65,28 @@ pub struct Run {
 }
 
 impl Run {
-    /// Runs the job on a thread of its own, and hands its ending to `done`. The clone is removed only
-    /// if that returns true, to say that the ending is durably in the log.
-    pub fn start(self, done: impl FnOnce(Ending) -> bool + Send + 'static) -> io::Result<Stop> {
+    /// Runs the job on a thread of its own, and hands its ending to `record`. The clone is removed only
+    /// if that returns true, to say that the ending is durably in the log. Last, it calls `gone`.
+    pub fn start(
+        self,
+        record: impl FnOnce(Ending) -> bool + Send + 'static,
+        gone: impl FnOnce() + Send + 'static,
+    ) -> io::Result<Stop> {
         let (stop, stopped) = oneshot::channel();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let output = Output::open(&self.workspace.dir)?;
         std::thread::Builder::new().name("job".into()).spawn(move || {
             let (ending, keep_work) = runtime.block_on(self.run(&output, stopped));
-            if done(ending) {
+            if record(ending) {
                 for name in
                     [INPUT, RESULT, "home"].into_iter().chain((!keep_work).then_some("work"))
                 {
-                    let _ = self
-                        .workspace
-                        .remove(name)
-                        .inspect_err(|error| tracing::warn!(%error, "cannot clean up after a job"));
+                    if let Err(error) = self.workspace.remove(name) {
+                        tracing::warn!(%error, "cannot clean up after a job");
+                    }
                 }
             }
+            gone();
         })?;
         Ok(stop)
     }

@@ -1,4 +1,4 @@
-//! `agents-relay`.
+//! The `agents-relay` command line.
 
 use std::{
     net::SocketAddr,
@@ -8,12 +8,13 @@ use std::{
 };
 
 use agents_log::net::RelayUrl;
-use agents_relay::{Data, DataError, Limits, Relay};
 use clap::Parser;
+
+use crate::{Data, DataError, Limits, Relay};
 
 /// Stores and forwards the sealed entries of `agents` machines, and can read none of them
 #[derive(Parser)]
-#[command(version)]
+#[command(name = "agents-relay", version)]
 enum Command {
     /// Run the relay until it is interrupted
     Serve {
@@ -40,7 +41,8 @@ enum Command {
     },
 }
 
-fn main() -> ExitCode {
+/// Runs the command that the arguments name.
+pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Serve { data, listen, url, limits } => serve(Data::at(data), listen, url, limits),
         Command::Invite { data, json } => invite(&Data::at(data), json),

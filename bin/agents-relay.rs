@@ -1,0 +1,5 @@
+//! `agents-relay`.
+
+fn main() -> std::process::ExitCode {
+    agents_relay::main()
+}

@@ -1,0 +1,97 @@
+//! One connection to a relay's mailbox.
+//!
+//! Each has an endpoint made for it alone. So it carries over no back-off or dead path from before a
+//! suspend, and two copies of a home never take each other's place on the packet relay.
+
+use std::{net::SocketAddr, sync::Arc};
+
+use agents_shared::{Digest, SigningKey};
+use iroh::{Endpoint, Watcher};
+
+use super::{
+    ALPN, Binding, Channel, Hello, Host, Link, NetError, PeerAddress, RelayTicket, dial, probe,
+};
+use crate::{Space, sync::Peer};
+
+/// A connection that the relay has let in.
+pub struct Visit {
+    /// Its session, which gets going with [`Self::run`].
+    pub link: Arc<Link>,
+    channel: Channel,
+    endpoint: Closing,
+}
+
+/// Closes the endpoint in good order, so that the relay need not wait for a time-out.
+struct Closing(Endpoint);
+
+impl Drop for Closing {
+    fn drop(&mut self) {
+        let endpoint = self.0.clone();
+        tokio::spawn(async move { endpoint.close().await });
+    }
+}
+
+impl Visit {
+    /// Connects from `socket`, as the member with `key`.
+    pub async fn start(
+        ticket: &RelayTicket,
+        socket: Option<SocketAddr>,
+        space: Arc<Space>,
+        key: &SigningKey,
+    ) -> Result<Self, NetError> {
+        probe(&ticket.url).await?;
+        let endpoint = Closing(
+            Binding {
+                socket,
+                relays: vec![(ticket.url.clone(), ticket.pass)],
+                ..Binding::default()
+            }
+            .bind()
+            .await?,
+        );
+        let enter = async {
+            let mailbox =
+                PeerAddress { endpoint: Digest(*ticket.mailbox.as_bytes()), sockets: Vec::new() };
+            let connection =
+                dial(&endpoint.0, &mailbox, std::slice::from_ref(&ticket.url), ALPN).await?;
+            let hello =
+                Hello::new(space.id(), key, Some(ticket.pass), endpoint.0.id(), ticket.mailbox);
+            Ok((hello.say(&connection).await?, connection))
+        };
+        let (channel, connection) = tokio::select! {
+            entered = enter => entered,
+            error = relay_failure(&endpoint.0) => Err(error),
+        }?;
+        Ok(Self { link: Link::new(space, Peer::Mailbox, connection), channel, endpoint })
+    }
+
+    /// Runs the session until it ends, and returns why it did.
+    pub async fn run(self, host: Arc<dyn Host>) -> NetError {
+        let watch = async {
+            self.link.end(relay_failure(&self.endpoint.0).await);
+            std::future::pending().await
+        };
+        tokio::select! {
+            error = self.link.clone().run(self.channel, host) => error,
+            never = watch => never,
+        }
+    }
+}
+
+/// Returns when the packet relay turns the endpoint away or drops it, which QUIC would be slow to notice.
+async fn relay_failure(endpoint: &Endpoint) -> NetError {
+    let mut statuses = endpoint.home_relay_status();
+    loop {
+        for status in statuses.get() {
+            if let Some(reason) = status.auth_denied_reason() {
+                return NetError::Refused(agents_shared::text::line(reason));
+            }
+            if let Some(error) = status.last_error() {
+                return NetError::lost(error);
+            }
+        }
+        if statuses.updated().await.is_err() {
+            return NetError::lost("the endpoint was closed");
+        }
+    }
+}

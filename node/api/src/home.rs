@@ -1,0 +1,112 @@
+//! Where a node keeps its state. `docs/storage.md` describes each file.
+
+use std::{
+    io,
+    os::fd::AsRawFd,
+    path::{Path, PathBuf},
+};
+
+use agents_shared::SpaceId;
+use etcetera::BaseStrategy;
+
+use crate::{Hint, Result};
+
+const SOCKET: &str = "daemon.sock";
+/// The shortest `sun_path` among Unix systems.
+const SOCKET_PATH_LIMIT: usize = 104;
+
+/// The folders of one node.
+#[derive(Debug, Clone)]
+pub struct Home {
+    /// Keys, logs and jobs.
+    pub data: PathBuf,
+    /// What the user edits.
+    pub config: PathBuf,
+}
+
+impl Home {
+    /// The variable that names a folder for all of a node's state.
+    pub const VARIABLE: &str = "AGENTS_HOME";
+
+    /// The folder that [`Self::VARIABLE`] names, or else the XDG folders.
+    pub fn locate() -> Result<Self> {
+        if let Some(dir) = std::env::var_os(Self::VARIABLE).filter(|dir| !dir.is_empty()) {
+            return Ok(Self::at(std::path::absolute(dir)?));
+        }
+        let xdg = etcetera::base_strategy::Xdg::new()
+            .hint("set AGENTS_HOME to a folder for this machine's state")?;
+        Ok(Self { data: xdg.data_dir().join("agents"), config: xdg.config_dir().join("agents") })
+    }
+
+    /// A home that is all in one folder.
+    pub fn at(dir: PathBuf) -> Self {
+        Self { config: dir.clone(), data: dir }
+    }
+
+    /// The node's key and the space that it belongs to. A home is enabled once this exists.
+    pub fn identity(&self) -> PathBuf {
+        self.data.join("identity")
+    }
+
+    /// The locked approver key, on a machine that has one.
+    pub fn approver(&self) -> PathBuf {
+        self.data.join("approver")
+    }
+
+    /// Relays, and what is remembered of peers.
+    pub fn contacts(&self) -> PathBuf {
+        self.data.join("contacts")
+    }
+
+    /// The jobs that this home has taken.
+    pub fn taken(&self) -> PathBuf {
+        self.data.join("taken")
+    }
+
+    /// While it exists, no command starts the daemon on demand.
+    pub fn disabled(&self) -> PathBuf {
+        self.data.join("disabled")
+    }
+
+    /// Locked by the one process that may touch the log.
+    pub fn lock(&self) -> PathBuf {
+        self.data.join("daemon.lock")
+    }
+
+    /// Where a daemon in the background reports.
+    pub fn daemon_log(&self) -> PathBuf {
+        self.data.join("daemon.log")
+    }
+
+    /// For files that pass between a command and the daemon.
+    pub fn scratch(&self) -> PathBuf {
+        self.data.join("tmp")
+    }
+
+    /// A space's log, blobs and view.
+    pub fn space(&self, space: &SpaceId) -> PathBuf {
+        self.data.join("spaces").join(space.to_string())
+    }
+
+    /// The user's settings.
+    pub fn config_file(&self) -> PathBuf {
+        self.config.join("config.toml")
+    }
+
+    /// The daemon's socket.
+    pub fn socket(&self) -> PathBuf {
+        self.data.join(SOCKET)
+    }
+
+    /// Calls `bind_or_connect` with a path to the socket that fits in a socket address.
+    pub fn with_socket<T>(
+        &self,
+        bind_or_connect: impl FnOnce(&Path) -> io::Result<T>,
+    ) -> io::Result<T> {
+        if self.socket().as_os_str().len() < SOCKET_PATH_LIMIT {
+            return bind_or_connect(&self.socket());
+        }
+        let folder = std::fs::File::open(&self.data)?;
+        bind_or_connect(format!("/proc/self/fd/{}/{SOCKET}", folder.as_raw_fd()).as_ref())
+    }
+}

@@ -1,0 +1,59 @@
+//! Every operation of a node as a typed request and reply, and the client that sends them.
+//!
+//! On the daemon's Unix socket a request is one line of JSON, `{"op": NAME, "args": {...}}`, and is
+//! answered by one line, `{"Ok": ...}` or `{"Err": {"message": ..., "hint": ...}}`.
+
+mod client;
+mod failure;
+mod home;
+pub mod job;
+pub mod log;
+pub mod node;
+pub mod roster;
+pub mod sync;
+pub mod task;
+
+pub use client::Client;
+pub use failure::{Failure, Hint, Result};
+pub use home::Home;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+/// Bytes in one request.
+pub const REQUEST_LIMIT: u64 = 16 << 20;
+
+/// A request. This one definition is what every interface is built from.
+pub trait Operation: Serialize + DeserializeOwned {
+    /// Its name on the socket.
+    const NAME: &'static str;
+    /// The interfaces that may use it. One that is not listed is refused.
+    const CALLERS: &'static [Caller];
+    /// What it returns.
+    type Reply: Serialize + DeserializeOwned;
+}
+
+/// An interface through which requests arrive.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Caller {
+    /// The owner's own processes, on the main socket.
+    Cli,
+}
+
+/// A request on the socket.
+#[derive(Serialize, Deserialize)]
+pub struct Request<'a, A> {
+    /// An [`Operation::NAME`].
+    pub op: &'a str,
+    /// The operation.
+    pub args: A,
+}
+
+macro_rules! operations {
+    ($($name:literal: $request:ty => $reply:ty, for $($caller:ident),*;)*) => {$(
+        impl $crate::Operation for $request {
+            const NAME: &'static str = $name;
+            const CALLERS: &'static [$crate::Caller] = &[$($crate::Caller::$caller),*];
+            type Reply = $reply;
+        }
+    )*};
+}
+use operations;

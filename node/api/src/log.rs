@@ -1,0 +1,59 @@
+//! The log itself.
+
+use agents_shared::{EntryId, Millis};
+use serde::{Deserialize, Serialize};
+
+crate::operations! {
+    "log.show": Show => Vec<Line>, for Cli;
+    "log.verify": Verify => Verdict, for Cli;
+    "log.rebuild": Rebuild => (), for Cli;
+}
+
+/// Lists entries in the order in which this node got them.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Show {
+    /// Only those about the task or job whose id starts so.
+    pub id: Option<String>,
+    /// Only the latest so many.
+    pub limit: Option<usize>,
+}
+
+/// Checks every checksum, hash and signature, and sets right what it can.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Verify {}
+
+/// Throws the view away and folds the log again.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Rebuild {}
+
+/// One entry.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Line {
+    /// The entry.
+    pub id: EntryId,
+    /// By its writer's clock. Roster entries have no time.
+    pub at: Option<Millis>,
+    /// The machine that wrote it, or whose approver signed it.
+    pub node: String,
+    /// What sort of entry it is.
+    pub kind: String,
+    /// The task or job that it is about.
+    pub subject: Option<String>,
+    /// What it does.
+    pub summary: String,
+}
+
+/// What a check found.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Verdict {
+    /// Entries checked.
+    pub entries: usize,
+    /// Those among them whose bodies are erased.
+    pub erased: usize,
+    /// Blobs checked.
+    pub blobs: usize,
+    /// Damage that was found and dealt with.
+    pub repaired: Vec<String>,
+    /// What is still wrong.
+    pub problems: Vec<String>,
+}

@@ -1,0 +1,110 @@
+//! This machine and the others.
+
+use agents_shared::{Digest, Millis, PublicKey, SpaceId};
+use serde::{Deserialize, Serialize};
+
+crate::operations! {
+    "node.status": Inspect => Status, for Cli;
+    "node.list": List => Vec<Node>, for Cli;
+    "node.find": Find => Node, for Cli;
+    "node.stop": Stop => (), for Cli;
+}
+
+/// Reports on this node.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Inspect {}
+
+/// Lists every machine that was ever admitted.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct List {}
+
+/// Finds a machine that is a member.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Find {
+    /// Its name, or the start of its key.
+    pub name: String,
+}
+
+/// Stops the daemon. Running jobs end as interrupted.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Stop {}
+
+/// The state of this node.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Status {
+    /// Its name.
+    pub name: String,
+    /// Its key.
+    pub node: String,
+    /// Its space.
+    pub space: SpaceId,
+    /// The daemon's process.
+    pub pid: u32,
+    /// The entries that count.
+    pub entries: usize,
+    /// Those that no relay has confirmed; without a relay, no peer.
+    pub unsynced: usize,
+    /// The blobs held here that none has confirmed.
+    pub unsynced_blobs: usize,
+    /// Equal on nodes whose merged views are equal.
+    pub digest: Digest,
+    /// Whether syncing is switched off.
+    pub paused: bool,
+    /// Whether this node knows that it was revoked.
+    pub revoked: bool,
+    /// The configured relays.
+    pub relays: Vec<Relay>,
+    /// The machines that are connected directly.
+    pub peers: Vec<String>,
+    /// The machines whose home was copied or restored and then written to.
+    pub forks: Vec<Count>,
+    /// The entries that the view could not take, by reason.
+    pub set_aside: Vec<Count>,
+    /// The entries that wait for one that was lost to damage.
+    pub stranded: usize,
+    /// Why no job can start here, if none can.
+    pub jobs_blocked: Option<String>,
+}
+
+/// How many there are of something.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Count {
+    /// Of what.
+    pub what: String,
+    /// How many.
+    pub count: usize,
+}
+
+/// The state of one relay.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Relay {
+    /// Its address.
+    pub url: String,
+    /// Whether there is a connection.
+    pub connected: bool,
+    /// The entries that it has not confirmed.
+    pub unsynced: usize,
+    /// Why there is no connection, or what it refuses to store.
+    pub problem: Option<String>,
+}
+
+/// A machine.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Node {
+    /// What it calls itself, or the start of its key until it has said.
+    pub name: String,
+    /// Its key, as text.
+    pub node: String,
+    /// Its key, with its algorithm.
+    pub key: PublicKey,
+    /// Whether it is the machine that answers.
+    pub this: bool,
+    /// Whether it is connected, directly or to one of this node's relays.
+    pub online: bool,
+    /// When it was last known to be running.
+    pub last_seen: Option<Millis>,
+    /// Whether it holds an approver key.
+    pub approver: bool,
+    /// Whether it was cut off.
+    pub revoked: bool,
+}

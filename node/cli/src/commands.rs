@@ -1,0 +1,57 @@
+//! The commands.
+
+/// Declares a set of commands, each with its own file, which has an `Args` with a `run`.
+macro_rules! commands {
+    ($($(#[$attribute:meta])* $variant:ident => $module:ident,)*) => {
+        #[derive(clap::Subcommand)]
+        pub(crate) enum Command {
+            $($(#[$attribute])* $variant($module::Args),)*
+        }
+
+        impl Command {
+            pub(crate) fn run(self, shell: &mut $crate::shell::Shell) -> agents_api::Result<()> {
+                match self {
+                    $(Self::$variant(args) => args.run(shell),)*
+                }
+            }
+        }
+    };
+}
+
+mod backup;
+mod demo;
+mod doctor;
+mod erase;
+mod job;
+mod log;
+mod node;
+mod nodes;
+mod owner;
+mod restore;
+mod sync;
+mod task;
+
+commands! {
+    /// Add, change and list tasks
+    #[command(subcommand)]
+    Task => task,
+    /// Run work on another machine, on your signature
+    #[command(subcommand)]
+    Job => job,
+    /// Set up and manage this machine
+    #[command(subcommand)]
+    Node => node,
+    Nodes => nodes,
+    Sync => sync,
+    /// Manage the keys that approve
+    #[command(subcommand)]
+    Owner => owner,
+    /// Read and check the log
+    #[command(subcommand)]
+    Log => log,
+    Erase => erase,
+    Backup => backup,
+    Restore => restore,
+    Doctor => doctor,
+    Demo => demo,
+}

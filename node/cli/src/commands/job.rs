@@ -1,0 +1,25 @@
+//! `agents job`.
+
+mod approve;
+mod cancel;
+mod decline;
+mod fetch;
+mod list;
+mod logs;
+mod propose;
+mod show;
+mod wait;
+
+pub(super) use self::Command as Args;
+
+commands! {
+    Propose => propose,
+    Approve => approve,
+    Decline => decline,
+    Cancel => cancel,
+    List => list,
+    Show => show,
+    Logs => logs,
+    Wait => wait,
+    Fetch => fetch,
+}

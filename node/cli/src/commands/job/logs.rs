@@ -1,0 +1,121 @@
+use std::io::{self, IsTerminal, Read, Seek, Write};
+
+use agents_api::{
+    Failure, Result,
+    job::{Job, Part, Save, Show, Status, Tail, Wait},
+};
+use agents_shared::text;
+
+use crate::shell::{Shell, written};
+
+/// How long to wait for news of a job that cannot be asked for its output.
+const PAUSE: u64 = 200;
+
+/// Print what a job has printed
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The job, by any unambiguous start of its id
+    id: String,
+    /// Go on printing until the job is over
+    #[arg(long, short)]
+    follow: bool,
+}
+
+impl Args {
+    pub(crate) fn run(self, shell: &mut Shell) -> Result<()> {
+        let mut job = shell.call(&Show { id: self.id })?;
+        let (mut printer, mut warned) = (
+            Printer { json: shell.options.json, follow: self.follow, offset: 0, held: Vec::new() },
+            false,
+        );
+        while !job.status.is_over() {
+            let more = if job.status == Status::Running {
+                shell.call(&Tail { id: job.id, offset: printer.offset })?
+            } else {
+                None
+            };
+            match &more {
+                Some(bytes) => printer.print(bytes)?,
+                None if job.status == Status::Running && !self.follow => {
+                    let message = format!(
+                        "the job is running, and {} cannot be reached for its output",
+                        job.node
+                    );
+                    return Err(Failure::new(
+                        message,
+                        "wait for it with --follow; the output is sent in any case when the job ends",
+                    ));
+                }
+                None if !std::mem::replace(&mut warned, true) => shell.note(standing(&job)),
+                None => {}
+            }
+            if !self.follow && more.as_ref().is_none_or(|bytes| bytes.len() < 64 << 10) {
+                return printer.finish();
+            }
+            job = shell.call(&Wait {
+                id: job.id.to_string(),
+                timeout: Some(if more.is_some() { 0 } else { PAUSE }),
+            })?;
+        }
+
+        let scratch = shell.scratch()?;
+        let file = scratch.path().join("output");
+        if shell
+            .call_long("Fetching", &Save { id: job.id, part: Part::Output, file: file.clone() })?
+        {
+            let (mut output, mut buffer) = (fs_err::File::open(file)?, vec![0; 256 << 10]);
+            // Unlinked at once, so that it is gone even if a closed pipe ends this process.
+            drop(scratch);
+            output.seek(io::SeekFrom::Start(printer.offset))?;
+            while let count @ 1.. = output.read(&mut buffer)? {
+                printer.print(&buffer[..count])?;
+            }
+        }
+        printer.finish()?;
+        if job.status != Status::Done {
+            shell.note(standing(&job));
+        }
+        Ok(())
+    }
+}
+
+fn standing(job: &Job) -> String {
+    let reason = job.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+    text::line(&format!("[{}{reason}]", job.status))
+}
+
+/// Passes bytes on as they are to a pipe, and as harmless text to a terminal or into JSON.
+struct Printer {
+    json: bool,
+    follow: bool,
+    offset: u64,
+    /// The start of a character or line end whose rest is still to come, or for one JSON value everything.
+    held: Vec<u8>,
+}
+
+impl Printer {
+    fn print(&mut self, bytes: &[u8]) -> Result<()> {
+        self.offset += bytes.len() as u64;
+        if !self.json && !io::stdout().is_terminal() {
+            return written(io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()));
+        }
+        self.held.extend(bytes);
+        let unfinished = self.held.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len())
+            + usize::from(self.held.ends_with(b"\r"));
+        if self.follow || !self.json { self.emit(self.held.len() - unfinished) } else { Ok(()) }
+    }
+
+    fn finish(mut self) -> Result<()> {
+        self.emit(self.held.len())
+    }
+
+    fn emit(&mut self, count: usize) -> Result<()> {
+        let output = String::from_utf8_lossy(self.held.drain(..count).as_slice()).into_owned();
+        let shown = match self.json {
+            true if output.is_empty() && self.follow => return Ok(()),
+            true => format!("{}\n", serde_json::json!({ "output": output })),
+            false => text::block(&output),
+        };
+        written(io::stdout().write_all(shown.as_bytes()).and_then(|()| io::stdout().flush()))
+    }
+}

@@ -1,0 +1,55 @@
+use agents_api::{
+    Result,
+    job::{self, Job, Show},
+};
+use agents_shared::text;
+
+use crate::{
+    shell::Shell,
+    show::{self, STRONG},
+};
+
+/// Show a job, and why it has not run if it has not
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The job, by any unambiguous start of its id
+    id: String,
+}
+
+impl Args {
+    pub(crate) fn run(self, shell: &mut Shell) -> Result<()> {
+        let job = shell.call(&Show { id: self.id })?;
+        shell.print(&job, || in_full(&job))
+    }
+}
+
+pub(super) fn in_full(job: &Job) -> String {
+    let repository = job
+        .repository
+        .as_ref()
+        .zip(job.commit.as_ref())
+        .map(|(name, commit)| format!("{name} at {commit}"));
+    let result = job
+        .branch
+        .as_ref()
+        .filter(|_| job.changed)
+        .map(|branch| format!("{branch}, by `agents job fetch {}`", job.id.short()));
+    let fields = show::fields([
+        ("Id", job.id.to_string()),
+        ("Status", job.status.to_string()),
+        ("Reason", show::optional(job.reason.as_ref())),
+        ("Machine", job.node.clone()),
+        ("Repository", show::optional(repository)),
+        ("Proposed", show::time(job.proposed_at)),
+        ("Expires", show::optional(job.started_at.is_none().then(|| show::time(job.expires_at)))),
+        ("Started", show::optional(job.started_at.map(show::time))),
+        ("Ended", show::optional(job.ended_at.map(show::time))),
+        ("Result", show::optional(result)),
+    ]);
+    let answer =
+        show::optional(job.answer.as_ref().map(|answer| format!("\n{}", text::block(answer))));
+    format!(
+        "{STRONG}{}{STRONG:#}\n{fields}{answer}",
+        text::block(job::describe(&job.action).trim_end())
+    )
+}

@@ -1,0 +1,27 @@
+//! `agents node`.
+
+mod disable;
+pub(super) mod enable;
+mod invite;
+mod relay;
+mod revoke;
+mod run;
+mod start;
+mod status;
+mod stop;
+
+pub(super) use self::Command as Args;
+
+commands! {
+    Enable => enable,
+    Invite => invite,
+    Status => status,
+    Start => start,
+    Stop => stop,
+    Run => run,
+    Disable => disable,
+    /// Add or remove a relay
+    #[command(subcommand)]
+    Relay => relay,
+    Revoke => revoke,
+}

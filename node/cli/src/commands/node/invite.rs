@@ -1,0 +1,83 @@
+use agents_api::{
+    Failure, Result,
+    node::List,
+    roster::{Introduce, Read},
+    sync::Now,
+};
+use agents_daemon::{
+    config::Config,
+    pairing::{Application, Invitation},
+};
+use agents_log::trust::Action;
+use agents_shared::{SigningKey, text};
+use serde_json::json;
+
+use crate::{
+    shell::{Shell, runtime},
+    show::STRONG,
+};
+
+/// Print a ticket for a new machine, wait for it, and admit it
+#[derive(clap::Args)]
+pub(crate) struct Args {}
+
+impl Args {
+    pub(crate) fn run(self, shell: &mut Shell) -> Result<()> {
+        let locked = shell.approver()?;
+        // A script learns of a wrong passphrase before it has a ticket to carry.
+        let unlocked =
+            shell.options.passphrase_file.is_some().then(|| shell.unlock(&locked)).transpose()?;
+        let (roster, introduction, runtime) =
+            (shell.call(&Read {})?, shell.call(&Introduce {})?, runtime()?);
+        let socket = Config::load(&shell.home)?.network.dialing_socket();
+        let invitation =
+            runtime.block_on(Invitation::open(&roster, &introduction.relays, socket))?;
+        let ticket = invitation.ticket.to_string();
+        shell.print(&json!({ "ticket": ticket }), || ticket.clone())?;
+        shell.note("\nWithin ten minutes, on the new machine: agents node enable --name NAME --join TICKET");
+        shell.note("It will be able to read everything in this space, past entries included.\n");
+
+        let (application, mut meeting) = runtime.block_on(invitation.wait())?;
+        if let Err(failure) =
+            admit(shell, &application, |shell| unlocked.map_or_else(|| shell.unlock(&locked), Ok))
+        {
+            runtime.block_on(meeting.part(Some(&failure.message)));
+            return Err(failure);
+        }
+        // The newcomer fetches its admission from a relay, or failing that from this machine.
+        let sync = Now { timeout: Some(30_000) };
+        if !introduction.relays.is_empty() {
+            shell.call_long("Syncing", &sync).ok();
+        }
+        let progress = shell.progress("Waiting for it to catch up");
+        if runtime.block_on(meeting.admit(&introduction)).is_ok() {
+            shell.call(&sync).ok();
+        }
+        runtime.block_on(meeting.part(None));
+        drop(progress);
+        let (name, node) = (&application.name, application.node.key.to_string());
+        shell.print(&json!({ "name": name, "node": node, "code": application.code() }), || {
+            format!("Admitted {name}.")
+        })
+    }
+}
+
+fn admit(
+    shell: &mut Shell,
+    application: &Application,
+    unlock: impl FnOnce(&Shell) -> Result<SigningKey>,
+) -> Result<()> {
+    let name = text::line(&application.name);
+    let taken =
+        shell.call(&List {})?.iter().any(|node| !node.revoked && node.name == application.name);
+    if taken || !agents_crdt::machine::is_name(&application.name) {
+        let hint = "invite again and choose another name, or first cut the old machine off with `agents node revoke`";
+        return Err(Failure::new(format!("the name `{name}` is taken, or is not one"), hint));
+    }
+    shell.note(format_args!(
+        "{STRONG}{name}{STRONG:#} asks to join. Go on only if it shows {STRONG}{}{STRONG:#}.",
+        application.code()
+    ));
+    shell.confirm_signature("Does it?")?;
+    shell.state(&unlock(shell)?, Action::Admit(application.node))
+}

@@ -1,0 +1,46 @@
+//! The `agents` command line. Each command is one file under `commands`, whose `Args` are its help.
+
+mod commands;
+mod parse;
+mod secrets;
+mod shell;
+mod show;
+
+use std::process::ExitCode;
+
+use agents_shared::text;
+use clap::Parser;
+
+use crate::{
+    commands::Command,
+    shell::{Options, Shell},
+    show::{ERROR, HINT},
+};
+
+/// Tasks and signed jobs, shared between your machines through a relay that can read nothing
+#[derive(Parser)]
+#[command(name = "agents", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+/// Runs the command that the arguments name.
+pub fn main() -> ExitCode {
+    let Cli { command, options } = Cli::parse();
+    let Err(failure) = Shell::new(options).and_then(|mut shell| command.run(&mut shell)) else {
+        return ExitCode::SUCCESS;
+    };
+    anstream::eprintln!("{ERROR}error:{ERROR:#} {}", text::block(failure.message.trim_end()));
+    if let Some(hint) = failure.hint {
+        anstream::eprintln!("{HINT}hint:{HINT:#} {}", text::block(&hint));
+    }
+    ExitCode::FAILURE
+}
+
+/// The command line's definition, from which its reference is generated.
+pub fn definition() -> clap::Command {
+    <Cli as clap::CommandFactory>::command()
+}

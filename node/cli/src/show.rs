@@ -1,0 +1,80 @@
+//! Output for people. All text that came from the log passes through here, and is made harmless.
+
+use std::{fmt::Display, io::Write};
+
+use agents_shared::{Millis, text};
+use anstyle::{AnsiColor, Style};
+use jiff::{SignedDuration, Timestamp, tz::TimeZone};
+use tabwriter::TabWriter;
+
+pub(crate) const ERROR: Style = AnsiColor::Red.on_default().bold();
+pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+pub(crate) const HINT: Style = AnsiColor::Cyan.on_default().bold();
+pub(crate) const STRONG: Style = Style::new().bold();
+const FAINT: Style = Style::new().dimmed();
+
+/// Aligned columns under a heading, or `empty` if there are no rows.
+pub(crate) fn table<const N: usize>(
+    heading: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+    empty: &str,
+) -> String {
+    let rows: String =
+        rows.into_iter().map(|row| row.map(|cell| text::line(&cell)).join("\t") + "\n").collect();
+    if rows.is_empty() {
+        empty.to_owned()
+    } else {
+        align(&format!("{FAINT}{}{FAINT:#}\n{rows}", heading.join("\t")))
+    }
+}
+
+/// Names and values, one pair on each line. A pair with an empty value is left out.
+pub(crate) fn fields<'a>(pairs: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    let pairs = pairs.into_iter().filter(|(_, value)| !value.is_empty());
+    align(
+        &pairs
+            .map(|(name, value)| format!("{FAINT}{name}{FAINT:#}\t{}\n", text::line(&value)))
+            .collect::<String>(),
+    )
+}
+
+fn align(cells: &str) -> String {
+    let mut aligned = Vec::new();
+    let mut writer = TabWriter::new(&mut aligned).ansi(true);
+    writer
+        .write_all(cells.as_bytes())
+        .and_then(|()| writer.flush())
+        .expect("writing to memory succeeds");
+    drop(writer);
+    String::from_utf8_lossy(&aligned).lines().map(|line| format!("{}\n", line.trim_end())).collect()
+}
+
+/// The value, or nothing.
+pub(crate) fn optional(value: Option<impl Display>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+/// Local time, to the minute.
+pub(crate) fn time(at: Millis) -> String {
+    let at = at
+        .try_into()
+        .ok()
+        .and_then(|at| Timestamp::from_millisecond(at).ok())
+        .unwrap_or(Timestamp::MAX);
+    at.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+pub(crate) fn duration(length: Millis) -> String {
+    format!("{:#}", SignedDuration::from_millis(length.try_into().unwrap_or(i64::MAX)))
+}
+
+/// `1 entry`, `2 entries`.
+pub(crate) fn count(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+/// The start of the first line.
+pub(crate) fn excerpt(text: &str) -> String {
+    let start: String = text.trim().lines().next().unwrap_or_default().chars().take(60).collect();
+    if start.len() < text.trim().len() { start + "…" } else { start }
+}

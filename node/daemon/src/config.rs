@@ -1,0 +1,93 @@
+//! `config.toml`: the settings that a user edits. `config.example/config.toml` explains each.
+
+use std::{collections::BTreeMap, net::SocketAddr};
+
+use agents_api::{Failure, Hint, Home, Result};
+use agents_log::files;
+use agents_runner::Policy;
+use serde::Deserialize;
+use toml_edit::{DocumentMut, table, value};
+
+/// All settings. An unknown key is an error, so that a mistyped restriction is not passed over.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// Read when the daemon starts.
+    pub network: Network,
+    /// Read whenever a job is about to start.
+    pub jobs: Policy,
+    /// Read whenever a job is about to start.
+    pub providers: BTreeMap<String, agents_providers::Settings>,
+}
+
+/// How this node meets others without a relay.
+#[derive(Debug, Default, Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Network {
+    /// The UDP address to use. With port 0 one is chosen once and kept.
+    pub listen: Option<SocketAddr>,
+    /// Accepts no connection.
+    pub outbound_only: bool,
+    /// Announces itself, and looks for the others, by mDNS.
+    pub lan: bool,
+}
+
+impl Config {
+    /// Reads the file. Without one, everything has its default.
+    pub fn load(home: &Home) -> Result<Self> {
+        let (path, hint) = (
+            home.config_file(),
+            "correct the file; config.example/config.toml lists every setting",
+        );
+        let config: Self = toml::from_str(&read(home)?).explain(path.display(), hint)?;
+        match config.providers.keys().find(|name| !agents_providers::NAMES.contains(&name.as_str()))
+        {
+            Some(name) => Err(Failure::new(
+                format!("{}: there is no provider `{name}`", path.display()),
+                hint,
+            )),
+            None => Ok(config),
+        }
+    }
+}
+
+impl Network {
+    /// The socket for an endpoint that only dials: any port, but on the chosen interface.
+    pub fn dialing_socket(&self) -> Option<SocketAddr> {
+        self.listen.map(|listen| SocketAddr::new(listen.ip(), 0))
+    }
+
+    /// These settings, with those of `other` where these have their default.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            listen: self.listen.or(other.listen),
+            outbound_only: self.outbound_only || other.outbound_only,
+            lan: self.lan || other.lan,
+        }
+    }
+
+    /// Writes the settings that differ from their default, and leaves the rest of the file as it is.
+    pub(crate) fn save(&self, home: &Home) -> Result<()> {
+        let listen = self.listen.map(|listen| ("listen", value(listen.to_string())));
+        let switches = [("outbound_only", self.outbound_only), ("lan", self.lan)]
+            .into_iter()
+            .filter(|(_, on)| *on);
+        let settings: Vec<_> =
+            listen.into_iter().chain(switches.map(|(key, on)| (key, value(on)))).collect();
+        if settings.is_empty() {
+            return Ok(());
+        }
+        let mut document: DocumentMut = read(home)?.parse()?;
+        for (key, setting) in settings {
+            document.entry("network").or_insert(table())[key] = setting;
+        }
+        files::create_dir(&home.config)?;
+        Ok(files::write(&home.config_file(), document.to_string().as_bytes())?)
+    }
+}
+
+fn read(home: &Home) -> Result<String> {
+    let text = files::absent_is_fine(fs_err::read_to_string(home.config_file()))
+        .hint("make it readable, and save it as UTF-8")?;
+    Ok(text.unwrap_or_default())
+}

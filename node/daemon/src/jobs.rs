@@ -1,0 +1,286 @@
+//! Acts on the gate's rulings: starts the jobs that it permits, records why others do not start, and
+//! stops those that are withdrawn. Nothing else in the daemon starts a process.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use agents_api::Result;
+use agents_crdt::{
+    Event,
+    job::{Ending, JobEvent, Outcome, Refusal, Step},
+};
+use agents_log::{blob::Blob, now};
+use agents_runner::{Docket, Permit, Ruling, Run, Runner, Stop, Unreadable};
+use agents_shared::{BlobId, EntryId, JobId};
+use parking_lot::Mutex;
+use tokio::{
+    sync::{Notify, mpsc},
+    task::{JoinSet, block_in_place},
+};
+
+use crate::{config::Config, network, node::Node};
+
+/// How often to look again at jobs that wait for a slot, a repository or a connection.
+const RETRY: Duration = Duration::from_secs(2);
+/// A repository up to this size is fetched on proposal, so that it is there when the approval comes.
+const PREFETCH: u64 = 64 << 20;
+/// How long a stopping daemon gives its jobs to hand in their work.
+const WIND_DOWN: Duration = Duration::from_secs(30);
+
+/// What the rest of the daemon shares with the [`Driver`].
+#[derive(Default)]
+pub(crate) struct JobBoard {
+    /// Approvals that a person brought here, by signing or by importing a bundle. They are as fresh as
+    /// anything can be, so they start even while the node is offline.
+    brought: Mutex<BTreeSet<EntryId>>,
+    blocked: Mutex<Option<Unreadable>>,
+    wake: Notify,
+}
+
+impl JobBoard {
+    pub(crate) fn bring(&self, entries: impl IntoIterator<Item = EntryId>) {
+        self.brought.lock().extend(entries);
+        self.wake.notify_one();
+    }
+
+    pub(crate) fn blocked(&self) -> Option<Unreadable> {
+        *self.blocked.lock()
+    }
+}
+
+pub(crate) struct Driver {
+    node: Arc<Node>,
+    runner: Runner,
+    docket: Docket,
+    /// A job that was told to stop stays here, without its handle, until it has ended.
+    running: BTreeMap<JobId, Option<Stop>>,
+    ended: (mpsc::UnboundedSender<JobId>, mpsc::UnboundedReceiver<JobId>),
+    fetching: BTreeSet<BlobId>,
+    fetches: JoinSet<BlobId>,
+    stopping: Arc<AtomicBool>,
+}
+
+impl Driver {
+    pub(crate) fn new(node: Arc<Node>, runner: Runner) -> Self {
+        let (running, fetching, fetches, stopping) = Default::default();
+        Self {
+            docket: Docket::new(node.here),
+            node,
+            runner,
+            running,
+            ended: mpsc::unbounded_channel(),
+            fetching,
+            fetches,
+            stopping,
+        }
+    }
+
+    pub(crate) async fn run(&mut self) {
+        let (mut changes, mut links, node) =
+            (self.node.space.changes(), self.node.network.changes(), self.node.clone());
+        let mut unfinished = true;
+        loop {
+            let pass = async {
+                let changed = self.follow()?;
+                if changed || unfinished { self.pass().await } else { Ok(false) }
+            };
+            unfinished = pass
+                .await
+                .inspect_err(|failure| {
+                    tracing::warn!(error = failure.message, "cannot attend to jobs")
+                })
+                .unwrap_or(true);
+            tokio::select! {
+                _ = changes.changed() => {}
+                _ = links.changed(), if unfinished => {}
+                () = node.board.wake.notified() => {}
+                () = tokio::time::sleep(RETRY), if unfinished => {}
+                Some(job) = self.ended.1.recv() => { self.running.remove(&job); unfinished = true; }
+                Some(Ok(blob)) = self.fetches.join_next() => { self.fetching.remove(&blob); }
+            }
+        }
+    }
+
+    /// Stops every job and waits for its ending to be written.
+    pub(crate) async fn interrupt_all(&mut self) {
+        self.stopping.store(true, Ordering::Relaxed);
+        self.running
+            .values_mut()
+            .filter_map(Option::take)
+            .for_each(|stop| _ = stop.send(Outcome::Interrupted));
+        let all_ended = async {
+            while !self.running.is_empty()
+                && let Some(job) = self.ended.1.recv().await
+            {
+                self.running.remove(&job);
+            }
+        };
+        let _ = tokio::time::timeout(WIND_DOWN, all_ended).await;
+    }
+
+    fn follow(&mut self) -> Result<bool> {
+        Ok(block_in_place(|| {
+            self.node.with_keys(|writer, replica| self.docket.follow(replica, writer))
+        })?)
+    }
+
+    /// Returns whether some job is still waiting.
+    async fn pass(&mut self) -> Result<bool> {
+        block_in_place(|| self.supervise())?;
+        if self.next_ruling(|_| true).is_none() {
+            return Ok(self.is_waiting());
+        }
+        // A withdrawal may be right behind the approval, or may have been made while this node slept.
+        let caught_up = network::catch_up(&self.node).await;
+        loop {
+            self.follow()?;
+            let brought = self.node.board.brought.lock().clone();
+            let Some(ruling) =
+                self.next_ruling(|ruling| caught_up || brought.contains(&ruling.approval))
+            else {
+                break;
+            };
+            block_in_place(|| self.act(ruling))?;
+        }
+        block_in_place(|| self.supervise())?;
+        Ok(self.is_waiting())
+    }
+
+    fn rulings(&self) -> Vec<Ruling> {
+        let rulings =
+            self.docket.rule(&self.node.space.replica(), now(), |job| self.runner.has_taken(job));
+        *self.node.board.blocked.lock() = rulings.as_ref().err().copied();
+        rulings.unwrap_or_default()
+    }
+
+    fn is_waiting(&self) -> bool {
+        !self.rulings().is_empty()
+    }
+
+    /// The first ruling that can be acted on at once. A permit needs a free slot and its repository.
+    fn next_ruling(&mut self, eligible: impl Fn(&Ruling) -> bool) -> Option<Ruling> {
+        let rulings = self.rulings();
+        // An unreadable configuration refuses in `take`, where the reason can be recorded.
+        let slots = std::cell::LazyCell::new(|| {
+            Config::load(&self.node.home).map_or(usize::MAX, |config| config.jobs.slots.get())
+        });
+        let has_slot = !rulings.is_empty() && self.running.len() < *slots;
+        rulings.into_iter().filter(eligible).find(|ruling| match &ruling.verdict {
+            Ok(permit) => {
+                permit
+                    .spec()
+                    .repository
+                    .as_ref()
+                    .is_none_or(|repository| self.obtain(&repository.bundle))
+                    && has_slot
+            }
+            Err(_) => true,
+        })
+    }
+
+    fn act(&mut self, Ruling { job, approval, verdict }: Ruling) -> Result<()> {
+        let note = |node: &Node, step| node.record(&Event::Job(JobEvent::Noted(job, step)));
+        match verdict.and_then(|permit| self.take(permit)) {
+            Ok(run) => {
+                note(&self.node, Step::Started(approval))?;
+                tracing::info!(?job, "starting a job");
+                self.start(job, run)
+            }
+            Err(refusal) => note(&self.node, Step::Refused(approval, refusal)).map(drop),
+        }
+    }
+
+    fn take(&mut self, permit: Permit) -> std::result::Result<Run, Refusal> {
+        // The message may quote the file, which may hold a key, so it stays on this machine.
+        let config = Config::load(&self.node.home).map_err(|_| {
+            Refusal::Unable("its machine's config.toml cannot be read; run `agents doctor` there, then approve again".into())
+        })?;
+        self.runner.take(permit, &config.jobs, &config.providers)
+    }
+
+    /// Stops withdrawn jobs, winds up those that a crash left open, and fetches ahead for proposed ones.
+    fn supervise(&mut self) -> Result<()> {
+        let is_member = self.node.space.replica().roster().standing().is_node(&self.node.here.node);
+        for (id, stop) in &mut self.running {
+            if !is_member || self.docket.job(id).is_none_or(|job| job.withdrawal().is_some()) {
+                stop.take().map(|stop| stop.send(Outcome::Cancelled));
+            }
+        }
+        let (mut abandoned, mut proposed) = (Vec::new(), Vec::new());
+        for (id, spec, job) in self.docket.jobs().filter(|(id, _, job)| {
+            is_member && job.ending().is_none() && !self.running.contains_key(id)
+        }) {
+            let ours = spec.incarnation == self.node.here.incarnation;
+            // Another copy of this home may still be running its job, so that is closed only on request.
+            if job.start().is_some() && (ours || job.withdrawal().is_some()) {
+                abandoned.push((id, spec.clone()));
+            } else if ours && job.facts.is_empty() && now() < spec.expires_at {
+                proposed.extend(
+                    spec.repository
+                        .iter()
+                        .map(|repository| repository.bundle.clone())
+                        .filter(|blob| blob.size <= PREFETCH),
+                );
+            }
+        }
+        proposed.iter().for_each(|bundle| _ = self.obtain(bundle));
+        for (id, spec) in abandoned {
+            let run = self.runner.wind_up(&spec, &Config::load(&self.node.home)?.jobs)?;
+            self.start(id, run)?;
+        }
+        Ok(())
+    }
+
+    /// Whether the blob is here. If not, it is being fetched.
+    fn obtain(&mut self, blob: &Blob) -> bool {
+        let is_here = self.node.space.blobs().has(&blob.id);
+        if !is_here && self.fetching.insert(blob.id) {
+            let (node, blob) = (self.node.clone(), blob.clone());
+            self.fetches.spawn(async move {
+                if network::fetch(&node, &blob).await.is_err() {
+                    tokio::time::sleep(RETRY).await;
+                }
+                blob.id
+            });
+        }
+        is_here
+    }
+
+    fn start(&mut self, job: JobId, run: Run) -> Result<()> {
+        let (node, stopping, ended) =
+            (self.node.clone(), self.stopping.clone(), self.ended.0.clone());
+        let stop = run.start(
+            move |ending| record_ending(&node, job, ending, &stopping),
+            move || _ = ended.send(job),
+        )?;
+        self.running.insert(job, Some(stop));
+        Ok(())
+    }
+}
+
+/// Keeps trying while the disk is full. If the daemon stops first, the next one winds the job up.
+fn record_ending(node: &Node, job: JobId, ending: Ending, stopping: &AtomicBool) -> bool {
+    tracing::info!(?job, outcome = ?ending.outcome, "a job has ended");
+    let event = Event::Job(JobEvent::Noted(job, Step::Ended(Box::new(ending))));
+    while let Err(failure) = node.record(&event) {
+        tracing::warn!(?job, error = failure.message, "cannot record a job's ending");
+        if stopping.load(Ordering::Relaxed)
+            || node.space.replica().roster().is_revoked(&node.here.node)
+        {
+            return false;
+        }
+        std::thread::sleep(RETRY);
+    }
+    // If the job was erased while it ran, so is all that it has just left.
+    if node.space.replica().roster().standing().erasures().contains(&event.subject()) {
+        let _ =
+            node.space.collect_blobs().and_then(|()| node.places.remove_erased(|id| *id == job));
+    }
+    true
+}

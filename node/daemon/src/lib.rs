@@ -1,0 +1,20 @@
+//! The one process that owns a node's log and view. It answers the socket, syncs, and runs jobs.
+//!
+//! It never holds a root or an approver key. What needs one, such as [`enrol`], runs in the process
+//! that the person typed into.
+
+mod backup;
+pub mod config;
+mod daemon;
+pub mod enrol;
+mod jobs;
+mod network;
+mod node;
+mod ops;
+pub mod pairing;
+mod server;
+mod signals;
+pub mod stored;
+mod upkeep;
+
+pub use daemon::{lock, run};

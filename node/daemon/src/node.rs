@@ -1,0 +1,182 @@
+//! The state that all parts of the daemon share, and the two ways to it: [`Node::read`] and [`Node::write`].
+
+use std::sync::Arc;
+
+use agents_api::{Failure, Home, Result};
+use agents_crdt::{
+    Error, Event, Ledger,
+    view::{MemoryStore, SledStore, View},
+};
+use agents_log::{LogError, Replica, Space, Writer, now};
+use agents_runner::{Places, Taken, gate::Here};
+use agents_shared::{EntryId, Identity, PublicKey};
+use parking_lot::{Mutex, MutexGuard};
+use tokio::sync::Notify;
+
+use crate::{
+    config::Config,
+    jobs::JobBoard,
+    network::Network,
+    signals::Signals,
+    stored::{Contacts, Membership, Stored},
+    upkeep::Upkeep,
+};
+
+/// A running node. Where both are locked, the ledger is locked before the replica.
+pub(crate) struct Node {
+    pub(crate) home: Home,
+    pub(crate) membership: Membership,
+    pub(crate) identity: Identity,
+    pub(crate) here: Here,
+    pub(crate) space: Arc<Space>,
+    pub(crate) places: Places,
+    pub(crate) network: Network,
+    pub(crate) board: JobBoard,
+    pub(crate) signals: Signals,
+    pub(crate) upkeep: Mutex<Upkeep>,
+    pub(crate) stop: Notify,
+    ledger: Mutex<Ledger>,
+}
+
+impl Node {
+    /// Opens a home whose lock the caller holds.
+    pub(crate) fn open(home: Home) -> Result<(Arc<Self>, Taken)> {
+        let (membership, config) = (Membership::of(&home)?, Config::load(&home)?);
+        let contacts = Contacts::load(&home)?.unwrap_or_default();
+        let (identity, dir) =
+            (Identity::from_seed(&membership.seed), home.space(&membership.space));
+        let space =
+            Arc::new(Space::open(membership.space, &dir).map_err(|error| failure(error.into()))?);
+        let view =
+            SledStore::open(dir.join("view")).and_then(|store| View::open(store, space.resumed()));
+        let ledger = Ledger {
+            writer: Writer::new(identity.clone()),
+            view: view.map_err(|error| failure(error.into()))?,
+        };
+        let taken = Taken::open(&home.taken(), &identity.key())?;
+        let here = Here {
+            space: space.id(),
+            node: identity.key(),
+            owner: membership.owner,
+            incarnation: taken.incarnation(),
+        };
+        let places = Places {
+            jobs: home.data.join("jobs"),
+            caches: home.data.join("caches"),
+            private: vec![home.data.clone(), home.config.clone()],
+            user_home: std::env::home_dir().unwrap_or_else(|| "/nonexistent".into()),
+            search_path: std::env::var_os("PATH")
+                .unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into()),
+        };
+        let (network, ledger) = (Network::new(config.network, contacts), Mutex::new(ledger));
+        let (board, signals, upkeep, stop) = Default::default();
+        Ok((
+            Arc::new(Self {
+                home,
+                membership,
+                identity,
+                here,
+                space,
+                places,
+                network,
+                board,
+                signals,
+                upkeep,
+                stop,
+                ledger,
+            }),
+            taken,
+        ))
+    }
+
+    /// Runs a query on a view that shows the whole log. If the view or the log turns out to be
+    /// damaged, it is repaired and the query runs again.
+    pub(crate) fn read<T>(
+        &self,
+        mut query: impl FnMut(&Ledger, &Replica) -> std::result::Result<T, Error>,
+    ) -> Result<T> {
+        let mut attempt = || {
+            let (mut ledger, replica) = self.caught_up()?;
+            query(&ledger, &replica).inspect_err(|error| {
+                _ = matches!(error, Error::View(_)).then(|| ledger.view.clear())
+            })
+        };
+        let repaired = attempt().or_else(|error| match error {
+            Error::View(_) | Error::Log(LogError::Damaged) => {
+                tracing::warn!(%error, "repairing");
+                self.space.commit();
+                attempt()
+            }
+            other => Err(other),
+        });
+        repaired.map_err(failure)
+    }
+
+    /// Runs a command, and returns once what it wrote is durable.
+    pub(crate) fn write<T>(
+        &self,
+        command: impl FnOnce(&mut Ledger, &mut Replica) -> std::result::Result<T, Error>,
+    ) -> Result<T> {
+        let outcome = command(&mut self.ledger.lock(), &mut self.space.replica());
+        self.space.commit();
+        outcome.map_err(failure)
+    }
+
+    /// Writes one event.
+    pub(crate) fn record(&self, event: &Event) -> Result<EntryId> {
+        self.write(|ledger, replica| {
+            ledger.write(replica, &mut rand::rng(), now(), event).map(|at| replica.graph().id(at))
+        })
+    }
+
+    /// Uses the node's keys with the log, whatever state the view is in.
+    pub(crate) fn with_keys<T>(&self, work: impl FnOnce(&Writer, &Replica) -> T) -> T {
+        let (mut ledger, replica) = (self.ledger.lock(), self.space.replica());
+        ledger.writer.learn(&replica);
+        work(&ledger.writer, &replica)
+    }
+
+    /// Saves what makes the next start quick. Nothing may use the node afterwards.
+    pub(crate) fn close(&self) -> Result<()> {
+        let mut ledger = self.ledger.lock();
+        std::mem::replace(&mut ledger.view, View::open(MemoryStore::default(), false)?).close()?;
+        // A request that is still on its way must not fold the log into the stand-in.
+        std::mem::forget(ledger);
+        Ok(self.space.close()?)
+    }
+
+    /// Lets others in between batches, so that a long fold does not stop the sync that feeds it.
+    fn caught_up(
+        &self,
+    ) -> std::result::Result<(MutexGuard<'_, Ledger>, MutexGuard<'_, Replica>), Error> {
+        loop {
+            let (mut ledger, replica) = (self.ledger.lock(), self.space.replica());
+            if ledger.fold(&replica)? {
+                return Ok((ledger, replica));
+            }
+            MutexGuard::unlock_fair(replica);
+            MutexGuard::unlock_fair(ledger);
+        }
+    }
+}
+
+/// What people call a node: its name, or the start of its key until it has given one.
+pub(crate) fn name_of(view: &View, node: &PublicKey) -> String {
+    view.machine(node).map_or_else(|| node.short(), |machine| machine.name.clone())
+}
+
+fn failure(error: Error) -> Failure {
+    let hint = match &error {
+        Error::Log(LogError::Io(_)) | Error::View(_) => {
+            "check that the disk has room, then try again; nothing acknowledged is lost"
+        }
+        Error::Log(LogError::NotAMember) => {
+            "if it has just joined, run `agents sync`; if it was revoked, join again from a new home"
+        }
+        Error::Log(LogError::Newer(_)) => "nothing was changed",
+        Error::Log(_) => "run `agents doctor`",
+        Error::Invalid(_) => "nothing was changed; correct that and try again",
+        Error::NoSuchTask(_) => "run `agents task list --all`",
+    };
+    Failure::new(error, hint)
+}

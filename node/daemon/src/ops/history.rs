@@ -1,0 +1,162 @@
+//! The log in words: who changed what, on which machine.
+
+use std::sync::Arc;
+
+use agents_api::{
+    Result, job,
+    log::{Line, Show},
+};
+use agents_crdt::{
+    Event, Ledger,
+    job::{JobEvent, Step},
+    record::{Edit, Op, Register},
+};
+use agents_log::{
+    Entry, Position, Replica,
+    trust::{Action, Control},
+};
+use agents_shared::PublicKey;
+use tokio::task::block_in_place;
+
+use super::Perform;
+use crate::node::{Node, name_of};
+
+/// Characters of a value that a line shows.
+const EXCERPT: usize = 80;
+
+impl Perform for Show {
+    async fn perform(self, node: &Arc<Node>) -> Result<Vec<Line>> {
+        block_in_place(|| {
+            let subject =
+                self.id.as_deref().map(|id| super::roster::subject(node, id)).transpose()?;
+            node.read(|ledger, replica| {
+                let mut lines = Vec::new();
+                for at in (0..replica.graph().end()).rev() {
+                    if Some(lines.len()) == self.limit {
+                        break;
+                    }
+                    let entry = replica.read(at)?;
+                    if subject
+                        .as_ref()
+                        .is_none_or(|subject| entry.header().is_marked_by([&subject.secret]))
+                    {
+                        lines.push(line(ledger, replica, at, &entry));
+                    }
+                }
+                lines.reverse();
+                Ok(lines)
+            })
+        })
+    }
+}
+
+fn line(ledger: &Ledger, replica: &Replica, position: Position, entry: &Entry) -> Line {
+    let name = |key: &PublicKey| name_of(&ledger.view, key);
+    let (mut at, mut subject) = (None, None);
+    let (kind, summary) = match (Control::of(entry), ledger.view.set_aside().get(&position)) {
+        (Ok(Some(control)), _) => ("roster", describe_control(&control, name)),
+        (_, Some(why)) => ("set aside", why.to_string()),
+        _ => match Event::read(&ledger.writer, entry) {
+            Ok((written, event)) => {
+                at = Some(written);
+                match event {
+                    Event::Machine(machine) => {
+                        ("machine", format!("described itself as {}", machine.name))
+                    }
+                    Event::Task(edit) => {
+                        subject = Some(edit.record.to_string());
+                        ("task", describe_edit(&edit))
+                    }
+                    Event::Job(event) => {
+                        subject = Some(event.job().to_string());
+                        ("job", describe_job(&event, name))
+                    }
+                }
+            }
+            Err(_) => ("erased", String::new()),
+        },
+    };
+    Line {
+        id: entry.id(),
+        at,
+        node: signer(replica, entry.author(), name),
+        kind: kind.into(),
+        subject,
+        summary,
+    }
+}
+
+fn signer(replica: &Replica, key: &PublicKey, name: impl Fn(&PublicKey) -> String) -> String {
+    let role = replica.roster().standing().people().find_map(|(person, household)| match household
+        .approvers
+        .get(key)
+    {
+        Some(approver) => Some(format!("approver on {}", name(&approver.machine?))),
+        None => (key == person || *key == household.root.key).then(|| "recovery code".to_owned()),
+    });
+    role.unwrap_or_else(|| name(key))
+}
+
+fn describe_control(control: &Control, name: impl Fn(&PublicKey) -> String) -> String {
+    let names =
+        |keys: &mut dyn Iterator<Item = &PublicKey>| keys.map(&name).collect::<Vec<_>>().join(", ");
+    match control {
+        Control::Grant(grant) => {
+            format!("sealed key {:?} to {} members", grant.key, grant.envelopes.len())
+        }
+        Control::Lacking(key) => format!("asked for key {key:?}"),
+        Control::Statement(statement) => match &statement.action {
+            Action::Found { .. } => "founded the space".into(),
+            Action::AddApprover(approver) => {
+                format!("made an approver on {}", names(&mut approver.machine.iter()))
+            }
+            Action::Reset { number, nodes, .. } => format!(
+                "reset the roster ({number}) to {}",
+                names(&mut nodes.iter().map(|node| &node.key))
+            ),
+            Action::Admit(node) => format!("admitted {}", name(&node.key)),
+            Action::AddPerson(root) => format!("let the person {:?} in", root.key),
+            Action::Revoke(keys) => format!("revoked {}", names(&mut keys.iter())),
+            Action::Erase(_) => "erased a record".into(),
+        },
+    }
+}
+
+fn describe_edit(edit: &Edit) -> String {
+    let mut changes: Vec<_> = (edit.ops.iter())
+        .map(|op| match op {
+            Op::Set(Register::Field(name), Some(value)) => format!("{name}: {}", excerpt(value)),
+            Op::Set(Register::Field(name), None) => format!("no {name}"),
+            Op::Set(Register::Label(label), value) => {
+                format!("{}{label}", if value.is_some() { '+' } else { '-' })
+            }
+            Op::Splice(_) => "body".into(),
+        })
+        .collect();
+    changes.dedup();
+    format!("{} {}", if edit.previous.is_empty() { "added" } else { "changed" }, changes.join(", "))
+}
+
+fn describe_job(event: &JobEvent, name: impl Fn(&PublicKey) -> String) -> String {
+    match event {
+        JobEvent::Proposed(spec) => format!(
+            "proposed for {}: {}",
+            name(&spec.target),
+            excerpt(&job::describe(&spec.action))
+        ),
+        JobEvent::Noted(_, Step::Approved(approval)) => {
+            format!("passed on an approval by {:?}", approval.approver)
+        }
+        JobEvent::Noted(_, Step::Declined) => "declined".into(),
+        JobEvent::Noted(_, Step::Cancelled) => "cancelled".into(),
+        JobEvent::Noted(_, Step::Refused(_, why)) => format!("refused: {why}"),
+        JobEvent::Noted(_, Step::Started(_)) => "started".into(),
+        JobEvent::Noted(_, Step::Ended(ending)) => {
+            format!("ended: {:?}", ending.outcome).to_lowercase()
+        }
+    }
+}
+
+fn excerpt(text: &str) -> String {
+    text.chars().take(EXCERPT).chain(text.chars().nth(EXCERPT).map(|_| '…')).collect()
+}
