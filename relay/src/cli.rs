@@ -98,3 +98,8 @@ fn web_url(text: &str) -> Result<RelayUrl, &'static str> {
         .filter(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/");
     url.ok_or("expected a scheme and a host with no path, such as https://relay.example.org")
 }
+
+/// The command line's definition, from which its reference is generated.
+pub fn definition() -> clap::Command {
+    <Command as clap::CommandFactory>::command()
+}

@@ -12,7 +12,7 @@ mod mailbox;
 mod server;
 mod tenant;
 
-pub use cli::main;
+pub use cli::{definition, main};
 pub use data::{Data, DataError};
 pub use limits::Limits;
 pub use server::{Relay, StartError};

@@ -9,6 +9,9 @@ use super::NetError;
 
 /// The QUIC error code of a close whose reason is meant for a person.
 const REFUSAL: VarInt = VarInt::from_u32(1);
+/// That of a close with [`NetError::Repaired`].
+pub(super) const REPAIR: VarInt = VarInt::from_u32(2);
+const REASON_TIME: std::time::Duration = std::time::Duration::from_secs(2);
 
 /// Both directions of one stream.
 pub struct Channel {
@@ -91,9 +94,14 @@ impl Receiver {
     }
 
     async fn receive_up_to<T: DeserializeOwned>(&mut self, limit: usize) -> Result<T, NetError> {
-        let length =
-            self.stream.read_u32().await.map_err(|error| explain(&self.connection, error))?
-                as usize;
+        let length = match self.stream.read_u32().await {
+            Ok(length) => length as usize,
+            Err(error) => {
+                // A refusal ends the stream and closes the connection, and either may arrive first.
+                let _ = tokio::time::timeout(REASON_TIME, self.connection.closed()).await;
+                return Err(explain(&self.connection, error));
+            }
+        };
         if length > limit {
             return Err(NetError::Rejected(format!(
                 "a frame of {length} bytes is over the limit of {limit}"
@@ -119,6 +127,9 @@ fn explain(connection: &Connection, error: impl std::fmt::Display) -> NetError {
     match connection.close_reason() {
         Some(ConnectionError::ApplicationClosed(close)) if close.error_code == REFUSAL => {
             NetError::Refused(text::line(&String::from_utf8_lossy(&close.reason)))
+        }
+        Some(ConnectionError::ApplicationClosed(close)) if close.error_code == REPAIR => {
+            NetError::Repaired
         }
         Some(ConnectionError::ApplicationClosed(_)) => {
             NetError::lost("the other end closed the connection")

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 crate::operations! {
     "log.show": Show => Vec<Line>, for Cli;
+    "log.follow": Follow => Vec<Line>, for Cli;
     "log.verify": Verify => Verdict, for Cli;
     "log.rebuild": Rebuild => (), for Cli;
 }
@@ -16,6 +17,13 @@ pub struct Show {
     pub id: Option<String>,
     /// Only the latest so many.
     pub limit: Option<usize>,
+}
+
+/// Returns the next entries, once there are any and the view shows them.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Follow {
+    /// The last entry that the caller has seen.
+    pub after: EntryId,
 }
 
 /// Checks every checksum, hash and signature, and sets right what it can.

@@ -50,8 +50,8 @@ pub(crate) struct Links {
     endpoint: Option<Endpoint>,
     /// Where peers can reach this node. It stays as it is during a pause.
     address: Option<PeerAddress>,
-    /// Whether any link has caught up since the daemon started.
-    caught_up: bool,
+    /// The latest generation of the log in which a link has caught up.
+    caught_up: Option<u32>,
 }
 
 #[derive(Default)]
@@ -120,8 +120,9 @@ impl Network {
         self.links(|links| links.address.clone())
     }
 
-    pub(crate) fn has_caught_up(&self) -> bool {
-        self.links(|links| links.caught_up)
+    /// Whether any link has caught up since the log was last read from the disk.
+    pub(crate) fn has_caught_up(&self, generation: u32) -> bool {
+        self.links(|links| links.caught_up == Some(generation))
     }
 
     /// Whether this node has no relay and has never met another machine.
@@ -246,7 +247,10 @@ async fn track(node: &Node, link: &Link, url: Option<&str>) -> NetError {
     loop {
         let Progress { checked, confirmed, .. } = *progress.borrow_and_update();
         if checked > 0 {
-            note_confirmed(node, url, confirmed);
+            // A peer that was full from the start has said nothing of what it holds.
+            if confirmed > 0 {
+                note_confirmed(node, url, confirmed);
+            }
             node.network
                 .links
                 .send_if_modified(|links| !std::mem::replace(&mut links.caught_up, true));

@@ -39,7 +39,7 @@ async fn dispatch(node: &Arc<Node>, caller: Caller, line: &[u8]) -> Result<Vec<u
     }
     dispatch! {
         job: Propose, Show, ReadSpec, List, Approve, Withdraw, Deliver, Wait, Tail, Save;
-        log: Show, Verify, Rebuild;
+        log: Show, Follow, Verify, Rebuild;
         node: Inspect, List, Find, Stop;
         roster: Read, Submit, Knows, Introduce, FindSubject;
         sync: Now, Pause, Export, Import, Backup, AddRelay, RemoveRelay;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use agents_api::{
     Result, job,
-    log::{Line, Show},
+    log::{Follow, Line, Show},
 };
 use agents_crdt::{
     Event, Ledger,
@@ -23,6 +23,8 @@ use crate::node::{Node, name_of};
 
 /// Characters of a value that a line shows.
 const EXCERPT: usize = 80;
+/// Lines in one reply to someone who follows the log.
+const PAGE: usize = 1000;
 
 impl Perform for Show {
     async fn perform(self, node: &Arc<Node>) -> Result<Vec<Line>> {
@@ -47,6 +49,25 @@ impl Perform for Show {
                 Ok(lines)
             })
         })
+    }
+}
+
+impl Perform for Follow {
+    async fn perform(self, node: &Arc<Node>) -> Result<Vec<Line>> {
+        let mut changes = node.space.changes();
+        loop {
+            let lines = block_in_place(|| {
+                node.read(|ledger, replica| {
+                    let next = replica.graph().position(&self.after).map_or(0, |at| at + 1);
+                    let news = (next..replica.durable_end()).take(PAGE);
+                    news.map(|at| Ok(line(ledger, replica, at, &replica.read(at)?)))
+                        .collect::<std::result::Result<Vec<_>, _>>()
+                })
+            })?;
+            if !lines.is_empty() || changes.changed().await.is_err() {
+                return Ok(lines);
+            }
+        }
     }
 }
 
