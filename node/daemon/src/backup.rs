@@ -17,16 +17,20 @@ const MAGIC: &[u8; 16] = b"agents backup 1\n";
 
 /// Why a backup cannot be read.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum BackupError {
+pub enum BackupError {
+    /// The file is something else.
     #[error("it is not a backup, or comes from a later release")]
     NotABackup,
+    /// It is sealed to another root.
     #[error("this recovery code does not open it")]
     WrongCode,
+    /// What it holds cannot be taken in.
     #[error(transparent)]
     Bundle(#[from] BundleError),
 }
 
-pub(crate) fn write(
+/// Writes all of `space`, sealed to `root`.
+pub fn write(
     space: &Space,
     root: &Recipient,
     relays: &[RelayTicket],
@@ -46,7 +50,7 @@ pub(crate) fn write(
 }
 
 /// Takes the backup into `space`, and returns the relays.
-pub(crate) fn read(
+pub fn read(
     space: &Space,
     root: &Identity,
     file: &mut dyn Read,

@@ -3,7 +3,7 @@
 //! It never holds a root or an approver key. What needs one, such as [`enrol`], runs in the process
 //! that the person typed into.
 
-mod backup;
+pub mod backup;
 pub mod config;
 mod daemon;
 pub mod enrol;
@@ -18,3 +18,4 @@ pub mod stored;
 mod upkeep;
 
 pub use daemon::{lock, run};
+pub use signals::Signal;

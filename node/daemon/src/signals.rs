@@ -23,10 +23,25 @@ const LOOK_EVERY: Duration = Duration::from_millis(20);
 const ANSWER_TIME: Duration = Duration::from_secs(5);
 const OPEN_QUESTIONS: usize = 64;
 
-#[derive(Serialize, Deserialize)]
-enum Signal {
-    Ask { question: Digest, job: JobId, offset: u64 },
-    Answer { question: Digest, output: Vec<u8> },
+/// What one machine seals to another.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum Signal {
+    /// Asks for a job's output.
+    Ask {
+        /// Random.
+        question: Digest,
+        /// The job.
+        job: JobId,
+        /// How many bytes the reader has.
+        offset: u64,
+    },
+    /// Gives some.
+    Answer {
+        /// From the `Ask`.
+        question: Digest,
+        /// The next bytes, if there are any yet.
+        output: Vec<u8>,
+    },
 }
 
 pub(crate) struct Signals {
