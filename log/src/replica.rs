@@ -261,7 +261,13 @@ impl Replica {
     }
 
     fn read_record(&self, offset: Offset) -> Result<Vec<u8>, LogError> {
-        let record = self.store.read(offset).ok().flatten();
+        let is_signed = |bytes: &Vec<u8>| Verified::all(vec![bytes.clone()]).is_ok();
+        let mend = || {
+            let record = self.store.mend(offset, is_signed).ok()??;
+            tracing::warn!(offset, "mended a flipped bit in the log");
+            Some(record)
+        };
+        let record = self.store.read(offset).ok().flatten().or_else(mend);
         self.found_damage.set(self.found_damage.get() || record.is_none());
         record.ok_or(LogError::Damaged)
     }

@@ -71,6 +71,19 @@ impl Store {
         Window::new(&*self.disk, self.end, 512).record(offset)
     }
 
+    /// Puts right a record with one flipped bit, and returns its payload if `is_genuine` agrees.
+    pub(crate) fn mend(
+        &self,
+        offset: Offset,
+        is_genuine: impl FnOnce(&Vec<u8>) -> bool,
+    ) -> io::Result<Option<Vec<u8>>> {
+        let payload = Window::new(&*self.disk, self.end, 512).mended(offset)?.filter(is_genuine);
+        if let Some(payload) = &payload {
+            self.disk.write_at(&record::frame(payload), offset)?;
+        }
+        Ok(payload)
+    }
+
     /// Visits every record that can be read, telling `visit` whether damage came before it or in it.
     /// Returns the stretches that could not be read.
     pub(crate) fn scan<E: From<io::Error>>(

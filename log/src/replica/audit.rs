@@ -16,7 +16,9 @@ impl Replica {
     pub fn audit(&self, range: Range<Position>) -> Result<Audit, LogError> {
         let (mut audit, mut size) = (Audit { entries: Vec::new(), expected: Vec::new() }, 0);
         for at in range.start..range.end.min(self.graph().end()) {
-            let bytes = self.read_bytes(at)?;
+            // Whoever asks for an audit wants to hear of a flipped bit, which reading would mend.
+            let record = self.store.read(self.index.offsets[at as usize]).ok().flatten();
+            let bytes = record.ok_or(LogError::Damaged).inspect_err(|_| self.distrust())?;
             size += bytes.len();
             audit.entries.push(bytes);
             audit.expected.push(self.graph().id(at));
