@@ -18,10 +18,11 @@ pub use self::{
     hello::{Greeted, Hello},
     link::{Demand, Frame, Host, Link},
     ticket::{Pass, RelayTicket},
+    transfer::{Reply as BlobReply, Request as BlobRequest},
     visit::Visit,
     wire::{Channel, Receiver, Sender},
 };
-use crate::sync::SyncError;
+use crate::{LogError, sync::SyncError};
 
 /// The protocol's name and version, as QUIC negotiates it.
 pub const ALPN: &[u8] = b"agents/sync/1";
@@ -38,6 +39,9 @@ pub enum NetError {
     /// The other end cannot be reached, or no longer.
     #[error("{0}")]
     Unreachable(String),
+    /// One end found damage in its log, and has read it anew. A new connection can follow at once.
+    #[error("a damaged log was repaired")]
+    Repaired,
 }
 
 impl NetError {
@@ -52,6 +56,9 @@ impl NetError {
 
 impl From<SyncError> for NetError {
     fn from(error: SyncError) -> Self {
-        Self::rejected(error)
+        match error {
+            SyncError::Reloaded | SyncError::Log(LogError::Damaged) => Self::Repaired,
+            error => Self::rejected(error),
+        }
     }
 }

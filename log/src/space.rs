@@ -67,10 +67,9 @@ impl Space {
 
     /// Returns once all that was inserted before the call is durable.
     ///
-    /// # Panics
-    ///
-    /// If the disk fails the sync. The kernel may then have dropped the unwritten pages, and a second
-    /// try would report success; only reading the log anew at the next start shows what is there.
+    /// Ends the process if the disk fails the sync. The kernel may then have dropped the unwritten
+    /// pages, and a second try would report success; only reading the log anew at the next start shows
+    /// what is there. A panic would not do, since it may end no more than one task.
     pub fn commit(&self) {
         let (writes, end) = {
             let replica = self.replica();
@@ -81,7 +80,10 @@ impl Space {
         let pending = !replica.is_durable(writes) || replica.durable_end() < end;
         if pending {
             let commit = replica.start_commit();
-            MutexGuard::unlocked(&mut replica, || commit.sync()).expect("the disk stores the log");
+            if let Err(error) = MutexGuard::unlocked(&mut replica, || commit.sync()) {
+                tracing::error!(%error, "the disk failed to store the log");
+                std::process::exit(1);
+            }
             replica.finish_commit(commit);
         }
         let tending = replica.needs_tending();

@@ -12,7 +12,10 @@ use tokio::{
     task::{JoinSet, block_in_place},
 };
 
-use super::{Channel, NetError, Receiver, Sender, wire::append_frame};
+use super::{
+    Channel, NetError, Receiver, Sender,
+    wire::{REPAIR, append_frame},
+};
 use crate::{
     Space, Verified,
     sync::{Message, Peer, Progress, Session},
@@ -68,6 +71,7 @@ impl Host for () {}
 /// A handle to a session that [`Link::run`] drives.
 pub struct Link {
     peer: Peer,
+    generation: u32,
     pub(super) space: Arc<Space>,
     pub(super) connection: Connection,
     session: Mutex<Session>,
@@ -80,10 +84,14 @@ pub struct Link {
 impl Link {
     /// A link over a connection on which the hello is done.
     pub fn new(space: Arc<Space>, peer: Peer, connection: Connection) -> Arc<Self> {
-        let session = Mutex::new(Session::new(peer, &space.replica()));
+        let (session, generation) = {
+            let replica = space.replica();
+            (Mutex::new(Session::new(peer, &replica)), replica.versions().generation)
+        };
         let (progress, ended) = (watch::Sender::default(), watch::Sender::default());
         Arc::new(Self {
             peer,
+            generation,
             space,
             connection,
             session,
@@ -97,6 +105,11 @@ impl Link {
     /// Who is at the other end.
     pub fn peer(&self) -> Peer {
         self.peer
+    }
+
+    /// The generation of this end's log that [`Self::progress`] speaks of.
+    pub fn generation(&self) -> u32 {
+        self.generation
     }
 
     /// Whether the other end is a relay or a present member.
@@ -171,6 +184,7 @@ impl Link {
     pub fn end(&self, reason: NetError) {
         match &reason {
             NetError::Rejected(why) => Channel::refuse(&self.connection, why),
+            NetError::Repaired => self.connection.close(REPAIR, b""),
             _ => self.connection.close(0u8.into(), b""),
         }
         self.ended.send_if_modified(|ended| ended.is_none() && ended.replace(reason).is_none());
@@ -185,10 +199,14 @@ impl Link {
         tasks.spawn(self.clone().serve_blobs(host));
         let end_if_dropped = EndOnDrop(&self);
         if let Some(Ok(Err(reason))) = tasks.join_next().await {
+            // Before anyone hears of the end and calls again.
+            if reason == NetError::Repaired {
+                block_in_place(|| self.space.commit());
+            }
             self.end(reason);
         }
         drop(end_if_dropped);
-        // What was taken in before the end is kept, and damage that ended the session is repaired.
+        // What was taken in before the end is kept.
         block_in_place(|| self.space.commit());
         self.ended().await
     }

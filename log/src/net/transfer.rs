@@ -3,7 +3,12 @@
 //! A blob is stored only if an entry that counts names it, so a peer cannot fill the disk with
 //! anything that the log does not account for.
 
-use std::{convert::Infallible, io::Write, sync::Arc, time::Duration};
+use std::{
+    convert::Infallible,
+    io::{ErrorKind, Write},
+    sync::Arc,
+    time::Duration,
+};
 
 use agents_shared::{BlobId, text};
 use serde::{Deserialize, Serialize};
@@ -18,28 +23,32 @@ use crate::{blob::Incoming, now};
 const BUFFER: usize = 256 << 10;
 /// How long a request waits for a blob that is not here. It is often just behind its entry.
 const LINGER: Duration = Duration::from_secs(3);
+const LOOK_AGAIN: Duration = Duration::from_millis(20);
 
-#[derive(Serialize, Deserialize)]
-enum Request {
+/// The first frame on a blob's stream.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
     /// Asks for the bytes from this offset on.
     Get(BlobId, u64),
     /// Offers a blob.
     Put(BlobId),
 }
 
-#[derive(Serialize, Deserialize)]
-enum Reply {
+/// What answers a [`Request`].
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reply {
     /// The bytes from this offset on follow, or are asked for.
     From(u64),
     /// The whole blob is durably stored.
     Stored,
+    /// No, and why.
     Refused(String),
 }
 
 impl Link {
     /// Fetches a blob of `size` bytes from the peer.
     pub async fn download(&self, id: BlobId, size: u64) -> Result<(), NetError> {
-        let incoming = self.space.blobs().receive(id, size).map_err(NetError::rejected)?;
+        let Some(incoming) = self.turn_to_receive(id, size).await? else { return Ok(()) };
         let mut channel = Channel::open(&self.connection).await?;
         channel.sender.send(&Request::Get(id, incoming.received())).await?;
         reply(&mut channel.receiver).await?;
@@ -98,26 +107,36 @@ impl Link {
                 Ok(())
             }
             Request::Put(id) => {
-                let wanted =
-                    (!blobs.has(&id)).then(|| self.space.replica().blobs(now()).remove(&id));
-                match wanted {
-                    Some(Some((_, blob))) => {
-                        let incoming = blobs
-                            .receive(id, blob.size)
-                            .map_err(|error| NetError::rejected(error.kind()))?;
-                        host.allow(Demand::Blob(blob.size - incoming.received()))
+                if !blobs.has(&id) {
+                    let named = self.space.replica().blobs(now()).remove(&id);
+                    let unnamed = || NetError::rejected("no entry that it keeps names the blob");
+                    let size = named.ok_or_else(unnamed)?.1.size;
+                    if let Some(incoming) = self.turn_to_receive(id, size).await? {
+                        host.allow(Demand::Blob(size - incoming.received()))
                             .map_err(NetError::Rejected)?;
                         channel.sender.send(&Reply::From(incoming.received())).await?;
-                        self.take(&mut channel.receiver, incoming, blob.size).await?;
+                        self.take(&mut channel.receiver, incoming, size).await?;
                     }
-                    Some(None) => {
-                        return Err(NetError::rejected("no entry that it keeps names the blob"));
-                    }
-                    None => {}
                 }
                 channel.sender.send(&Reply::Stored).await
             }
         }
+    }
+
+    /// Waits while another stream brings the same blob, or a dead link has yet to let go of it.
+    /// Gives nothing if the blob is here by then.
+    async fn turn_to_receive(&self, id: BlobId, size: u64) -> Result<Option<Incoming>, NetError> {
+        let blobs = self.space.blobs();
+        while !blobs.has(&id) {
+            match blobs.receive(id, size) {
+                Ok(incoming) => return Ok((!blobs.has(&id)).then_some(incoming)),
+                Err(error) if error.kind() == ErrorKind::ResourceBusy => {
+                    tokio::time::sleep(LOOK_AGAIN).await
+                }
+                Err(error) => return Err(NetError::rejected(error.kind())),
+            }
+        }
+        Ok(None)
     }
 
     async fn give(&self, sender: &mut Sender, id: BlobId, offset: u64) -> Result<(), NetError> {

@@ -76,8 +76,9 @@ impl Links {
             .collect()
     }
 
+    /// The newest link to `node`. An older one may be left from before that machine crashed or slept.
     pub(crate) fn direct_to(&self, node: &PublicKey) -> Option<Arc<Link>> {
-        self.direct.iter().find(|link| link.peer() == Peer::Key(*node)).cloned()
+        self.direct.iter().rfind(|link| link.peer() == Peer::Key(*node)).cloned()
     }
 
     /// A link over which `node` can be reached at this moment.
@@ -245,25 +246,34 @@ fn update(node: &Node, change: impl FnOnce(&mut Links)) {
 async fn track(node: &Node, link: &Link, url: Option<&str>) -> NetError {
     let mut progress = link.progress();
     loop {
-        let Progress { checked, confirmed, .. } = *progress.borrow_and_update();
-        if checked > 0 {
-            // A peer that was full from the start has said nothing of what it holds.
-            if confirmed > 0 {
-                note_confirmed(node, url, confirmed);
-            }
-            node.network
-                .links
-                .send_if_modified(|links| !std::mem::replace(&mut links.caught_up, true));
-        }
+        progress.mark_unchanged();
+        note_progress(node, link, url);
         if progress.changed().await.is_err() {
             return link.ended().await;
         }
     }
 }
 
-fn note_confirmed(node: &Node, url: Option<&str>, entries: Position) {
-    let replica = node.space.replica();
-    let known = node.network.confirmed(url, &replica);
+fn note_progress(node: &Node, link: &Link, url: Option<&str>) {
+    let Progress { checked, confirmed, full, .. } = link.progress().borrow().clone();
+    let (replica, generation) = (node.space.replica(), link.generation());
+    // After a repair, what an older link knows is about a log that is no more.
+    if checked == 0 || generation != replica.versions().generation {
+        return;
+    }
+    // A peer that was full from the start has said nothing of what it holds.
+    if confirmed > 0 {
+        note_confirmed(node, &replica, url, confirmed);
+    }
+    drop(replica);
+    if full.is_none() {
+        let note = |links: &mut Links| links.caught_up.replace(generation) != Some(generation);
+        node.network.links.send_if_modified(note);
+    }
+}
+
+fn note_confirmed(node: &Node, replica: &Replica, url: Option<&str>, entries: Position) {
+    let known = node.network.confirmed(url, replica);
     // A relay's word stands even if it is less than before: it may have been rolled back.
     if entries <= replica.graph().end() && (url.is_some() || entries > known.entries) {
         let last = entries.checked_sub(1).map(|at| replica.graph().id(at)).unwrap_or_default();

@@ -4,8 +4,8 @@
 use std::{sync::Arc, time::Duration};
 
 use agents_api::Result;
-use agents_crdt::{Event, machine::Machine};
-use agents_log::{ErasureSecret, now};
+use agents_crdt::{Event, machine::Machine, task::Change};
+use agents_log::{Entry, ErasureSecret, now, trust::Control};
 use tokio::task::block_in_place;
 
 use crate::node::Node;
@@ -62,12 +62,12 @@ pub(crate) fn once(node: &Node) -> Result<()> {
         done.cleared = Some(versions.retractions);
     }
     if is_member {
-        let caught_up = node.network.has_caught_up();
+        let caught_up = node.network.has_caught_up(versions.generation);
         if stranded > 0
             && done.salvaged != Some(versions.generation)
             && (caught_up || (alone && node.network.knows_nobody()))
         {
-            let saved = node.write(|ledger, replica| ledger.salvage(replica, &mut rand::rng()))?;
+            let saved = salvage(node)?;
             tracing::warn!(saved, stranded, "wrote again what was stranded behind a lost entry");
             done.salvaged = Some(versions.generation);
         }
@@ -78,6 +78,22 @@ pub(crate) fn once(node: &Node) -> Result<()> {
         true => Err(std::io::Error::other("the log could not be rewritten").into()),
         false => Ok(()),
     }
+}
+
+/// Only an approver can make a statement again, so the loss of one becomes a task for the owner.
+fn salvage(node: &Node) -> Result<usize> {
+    node.write(|ledger, replica| {
+        let is_statement = |entry: Entry| matches!(Control::of(&entry), Ok(Some(Control::Statement(_))));
+        let had_statement = replica.stranded().flatten().any(is_statement);
+        let saved = ledger.salvage(replica, &mut rand::rng())?;
+        if had_statement && replica.stranded().len() == 0 {
+            let name = &node.membership.name;
+            let title = format!("Disk damage on {name} took a recent revocation, admission or erasure: sign it again");
+            let task = Change { title: Some(title), ..Change::default() };
+            ledger.add_task(replica, &mut rand::rng(), now(), &task)?;
+        }
+        Ok(saved)
+    })
 }
 
 /// A restored home must outrank descriptions that it has yet to see, so it speaks again once it has

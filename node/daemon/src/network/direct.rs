@@ -19,7 +19,10 @@ use agents_log::{
 use agents_shared::PublicKey;
 use iroh::Watcher;
 use iroh_mdns_address_lookup::MdnsAddressLookup;
-use tokio::task::{JoinSet, block_in_place};
+use tokio::{
+    sync::watch,
+    task::{JoinSet, block_in_place},
+};
 
 use super::{Listener, track, update};
 use crate::{node::Node, stored::Stored};
@@ -162,9 +165,8 @@ async fn call(node: &Arc<Node>, endpoint: &Endpoint) {
             {
                 let (node, endpoint, mut hurry) = (node.clone(), endpoint.clone(), hurry.clone());
                 calls.spawn(async move {
-                    let Err(error) = visit(&node, &endpoint, peer, &address).await;
+                    let Err(error) = visit(&node, &endpoint, peer, &address, &mut hurry).await;
                     tracing::debug!(?peer, %error, "not connected to a peer");
-                    hurry.mark_unchanged();
                     let _ = tokio::time::timeout(RETRY, hurry.changed()).await;
                     peer
                 });
@@ -185,8 +187,9 @@ async fn visit(
     endpoint: &Endpoint,
     peer: PublicKey,
     address: &PeerAddress,
+    hurry: &mut watch::Receiver<()>,
 ) -> Result<Infallible, NetError> {
-    let mut hurry = node.network.hurry.subscribe();
+    hurry.mark_unchanged();
     // QUIC retries ever more slowly, so an old attempt is no use to someone who is waiting.
     let connection = loop {
         tokio::select! {

@@ -1,6 +1,7 @@
 //! What others wait on the network for: being level, delivering a job, fetching a blob.
 
 use std::{
+    collections::BTreeSet,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -57,18 +58,12 @@ async fn round(node: &Node) -> Result<Synced> {
     if !synced.with.is_empty() {
         return Ok(synced);
     }
-    let peers = if refused { Vec::new() } else { peers(node).await };
-    for (link, outcome) in peers.iter().zip(join_all(peers.iter().map(|link| link.level())).await) {
-        let name = block_in_place(|| {
-            node.read(|ledger, _| Ok(link.peer().key().map(|key| name_of(&ledger.view, &key))))
-        })?
-        .unwrap_or_default();
+    let peers = if refused { BTreeSet::new() } else { peers(node).await };
+    let outcomes = join_all(peers.iter().map(|peer| level_with(node, peer))).await;
+    for (peer, outcome) in peers.iter().zip(outcomes) {
+        let name = block_in_place(|| node.read(|ledger, _| Ok(name_of(&ledger.view, peer))))?;
         match outcome {
-            Ok(()) if !synced.with.contains(&name) => {
-                super::note_confirmed(node, None, link.progress().borrow().confirmed);
-                synced.with.push(name);
-            }
-            Ok(()) => {}
+            Ok(_) => synced.with.push(name),
             Err(error) => synced.problems.push(format!("{name}: {error}")),
         }
     }
@@ -125,7 +120,7 @@ pub(crate) async fn deliver(
         }
     }
     peers(node).await;
-    let direct = hand_over(node.network.links(|links| links.direct_to(target))).await;
+    let direct = hand_over(level_with(node, target).await.ok()).await;
     direct.map(|()| None).map_err(|_| {
         if problems.is_empty() {
             "there is no relay, and its machine does not answer".into()
@@ -171,6 +166,17 @@ async fn with_relay<F: Future<Output = std::result::Result<(), NetError>>>(
     url: &str,
     work: impl Fn() -> F,
 ) -> std::result::Result<(), NetError> {
+    match try_with_relay(node, url, &work).await {
+        Err(NetError::Repaired) => try_with_relay(node, url, &work).await,
+        outcome => outcome,
+    }
+}
+
+async fn try_with_relay<F: Future<Output = std::result::Result<(), NetError>>>(
+    node: &Node,
+    url: &str,
+    work: impl Fn() -> F,
+) -> std::result::Result<(), NetError> {
     let (asked, mut changes) = (Instant::now(), node.network.changes());
     let stale = node.network.links(|links| links.relays.get(url)?.link.clone());
     if let Some(link) = &stale {
@@ -201,8 +207,52 @@ async fn with_relay<F: Future<Output = std::result::Result<(), NetError>>>(
     }
 }
 
-/// The direct links, after giving the peers a moment to answer.
-async fn peers(node: &Node) -> Vec<Arc<Link>> {
+/// Gets level with a peer that is connected, and returns the link that did it. The link that is there
+/// now may be dead or spent, so a newer one takes its place, and one failure is forgiven.
+async fn level_with(node: &Node, peer: &PublicKey) -> std::result::Result<Arc<Link>, NetError> {
+    let link = node.network.links(|links| links.direct_to(peer));
+    let mut link = link.ok_or_else(|| NetError::Unreachable("not connected".into()))?;
+    let mut forgiven = false;
+    loop {
+        let outcome = tokio::select! {
+            outcome = link.level() => outcome,
+            other = another_link(node, peer, &link) => {
+                link = other;
+                continue;
+            }
+        };
+        let Err(error) = outcome else {
+            super::note_progress(node, &link, None);
+            return Ok(link);
+        };
+        if std::mem::replace(&mut forgiven, true) {
+            return Err(error);
+        }
+        // A peer may have two links, and is not called again while either is there.
+        for spent in node.network.links(|links| links.direct.clone()) {
+            if spent.peer() == link.peer() && spent.is_spent() {
+                spent.end(NetError::Unreachable("connecting again".into()));
+            }
+        }
+        node.network.hurry.send_replace(());
+        link = timeout(FIRST_PEER, another_link(node, peer, &link)).await.map_err(|_| error)?;
+    }
+}
+
+/// Waits until the newest link to `peer` is not `known`, and is of use.
+async fn another_link(node: &Node, peer: &PublicKey, known: &Arc<Link>) -> Arc<Link> {
+    let mut changes = node.network.changes();
+    loop {
+        let newest = changes.borrow_and_update().direct_to(peer);
+        match newest.filter(|link| !Arc::ptr_eq(link, known) && !link.is_spent()) {
+            Some(link) => return link,
+            None => _ = changes.changed().await,
+        }
+    }
+}
+
+/// The peers that are connected, after giving them a moment to answer.
+async fn peers(node: &Node) -> BTreeSet<PublicKey> {
     if !is_alone(node) {
         let (known, mut changes) = (direct::addresses(node), node.network.changes());
         node.network.hurry.send_replace(());
@@ -214,7 +264,7 @@ async fn peers(node: &Node) -> Vec<Arc<Link>> {
             .await;
         }
     }
-    node.network.links(|links| links.direct.clone())
+    node.network.links(|links| links.direct.iter().filter_map(|link| link.peer().key()).collect())
 }
 
 fn relay_urls(node: &Node) -> Result<Vec<String>> {

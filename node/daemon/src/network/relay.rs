@@ -110,7 +110,7 @@ pub(super) async fn send_blobs(node: &Node, url: &str) -> Result<(), NetError> {
     let mut sent = sent.lock().await;
     let end = node.space.replica().durable_end();
     link.level().await?;
-    super::note_confirmed(node, Some(url), link.progress().borrow().confirmed);
+    super::note_progress(node, &link, Some(url));
 
     let mut blobs: Vec<_> = node
         .space
@@ -125,7 +125,7 @@ pub(super) async fn send_blobs(node: &Node, url: &str) -> Result<(), NetError> {
     for (at, blob) in blobs.into_iter().filter(|(_, blob)| node.space.blobs().has(&blob.id)) {
         match link.upload(blob.id).await {
             Ok(()) => {}
-            Err(lost @ NetError::Unreachable(_)) => return Err(lost),
+            Err(lost @ (NetError::Unreachable(_) | NetError::Repaired)) => return Err(lost),
             Err(refused) => (reached, refusal) = (at, Some(refused)),
         }
     }
