@@ -1,13 +1,13 @@
 //! The state that all parts of the daemon share, and the two ways to it: [`Node::read`] and [`Node::write`].
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use agents_api::{Failure, Home, Result};
 use agents_crdt::{
     Error, Event, Ledger,
-    view::{MemoryStore, SledStore, View},
+    view::{MemoryStore, SledStore, StoreError, View},
 };
-use agents_log::{LogError, Replica, Space, Writer, now};
+use agents_log::{LogError, Replica, Space, Writer, files, now};
 use agents_runner::{Places, Taken, gate::Here};
 use agents_shared::{EntryId, Identity, PublicKey};
 use parking_lot::{Mutex, MutexGuard};
@@ -21,6 +21,9 @@ use crate::{
     stored::{Contacts, Membership, Stored},
     upkeep::Upkeep,
 };
+
+/// The view's folder, within the space's.
+const VIEW: &str = "view";
 
 /// A running node. Where both are locked, the ledger is locked before the replica.
 pub(crate) struct Node {
@@ -47,8 +50,9 @@ impl Node {
             (Identity::from_seed(&membership.seed), home.space(&membership.space));
         let space =
             Arc::new(Space::open(membership.space, &dir).map_err(|error| failure(error.into()))?);
-        let view =
-            SledStore::open(dir.join("view")).and_then(|store| View::open(store, space.resumed()));
+        let view = SledStore::open(dir.join(VIEW))
+            .and_then(|store| View::open(store, space.resumed()))
+            .or_else(|error| view_in_memory(&dir, &error));
         let ledger = Ledger {
             writer: Writer::new(identity.clone()),
             view: view.map_err(|error| failure(error.into()))?,
@@ -109,6 +113,15 @@ impl Node {
             }
             other => Err(other),
         });
+        let repaired = repaired.or_else(|error| match error {
+            Error::View(error) => {
+                let (mut ledger, dir) = (self.ledger.lock(), self.home.space(&self.here.space));
+                ledger.view = view_in_memory(&dir, &error)?;
+                drop(ledger);
+                attempt()
+            }
+            other => Err(other),
+        });
         repaired.map_err(failure)
     }
 
@@ -139,10 +152,14 @@ impl Node {
     /// Saves what makes the next start quick. Nothing may use the node afterwards.
     pub(crate) fn close(&self) -> Result<()> {
         let mut ledger = self.ledger.lock();
-        std::mem::replace(&mut ledger.view, View::open(MemoryStore::default(), false)?).close()?;
+        let view = std::mem::replace(&mut ledger.view, View::open(MemoryStore::default(), false)?);
         // A request that is still on its way must not fold the log into the stand-in.
         std::mem::forget(ledger);
-        Ok(self.space.close()?)
+        // The log is durable already, so a full disk is no reason to report a failure.
+        if let Err(error) = view.close().and_then(|()| Ok(self.space.close()?)) {
+            tracing::warn!(%error, "the next start will have to read the whole log");
+        }
+        Ok(())
     }
 
     /// Lets others in between batches, so that a long fold does not stop the sync that feeds it.
@@ -163,6 +180,14 @@ impl Node {
 /// What people call a node: its name, or the start of its key until it has given one.
 pub(crate) fn name_of(view: &View, node: &PublicKey) -> String {
     view.machine(node).map_or_else(|| node.short(), |machine| machine.name.clone())
+}
+
+/// An empty view that needs no disk, so that a node on a full one still answers. It serves until the
+/// daemon stops. The files of the other go, since no erasure would reach them any more.
+fn view_in_memory(space: &Path, why: &StoreError) -> std::result::Result<View, StoreError> {
+    tracing::warn!(error = %why, "the view cannot be kept on disk, and moves into memory");
+    files::absent_is_fine(fs_err::remove_dir_all(space.join(VIEW)))?;
+    View::open(MemoryStore::default(), false)
 }
 
 fn failure(error: Error) -> Failure {
