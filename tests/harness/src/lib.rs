@@ -159,6 +159,15 @@ pub fn copy_dir(from: &Path, to: &Path) {
     );
 }
 
+/// The output of a system tool that must succeed.
+#[track_caller]
+pub fn system(words: &[&str]) -> String {
+    let output = machine::wrapped(&[], words[0].as_ref()).args(&words[1..]).output();
+    let output = output.unwrap_or_else(|error| panic!("cannot run {}: {error}", words[0]));
+    assert!(output.status.success(), "{words:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
 /// Sends a signal to a process that a test started.
 pub fn signal(pid: u32, signal: rustix::process::Signal) {
     let _ =

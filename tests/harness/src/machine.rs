@@ -23,7 +23,7 @@ pub struct Machine {
     pub user_home: PathBuf,
     /// Its `AGENTS_HOME`.
     pub home: PathBuf,
-    /// Its `--listen`.
+    /// Its `--listen`. Empty for the default, which belongs in a network namespace only.
     pub listen: String,
     /// More variables for its commands, and so for a daemon that they start.
     pub env: BTreeMap<String, String>,
@@ -131,7 +131,9 @@ impl Machine {
 
     /// `node enable` with this machine's name and address, and more `options`.
     pub fn enabling<'a>(&'a self, options: &[&'a str]) -> Vec<&'a str> {
-        [&["node", "enable", "--name", &self.name, "--listen", &self.listen], options].concat()
+        let listen: &[&str] =
+            if self.listen.is_empty() { &[] } else { &["--listen", &self.listen] };
+        [&["node", "enable", "--name", &self.name], listen, options].concat()
     }
 
     /// Makes it a person's first machine. The recovery code is left in [`Self::recovery_file`].

@@ -35,9 +35,9 @@ impl Relay {
 
     /// Starts it with more `options`, and returns once it listens.
     pub fn start(&mut self, options: &[&str]) {
-        let _ = std::fs::remove_file(self.data().join("url"));
         let output =
             File::options().create(true).append(true).open(self.dir.join("output")).unwrap();
+        let earlier = output.metadata().unwrap().len() as usize;
         let mut command = self.command("serve");
         command
             .args(["--listen", &self.listen])
@@ -52,6 +52,8 @@ impl Relay {
                 "the relay ended: {}",
                 std::fs::read_to_string(self.dir.join("output")).unwrap()
             );
+            let said = std::fs::read_to_string(self.dir.join("output")).unwrap();
+            said[earlier..].contains("listening").then_some(())?;
             std::fs::read_to_string(self.data().join("url")).ok()
         });
         self.listen = url.trim().trim_start_matches("http://").trim_end_matches('/').to_owned();
