@@ -1,0 +1,161 @@
+//! Every kind of event and every variant in one, as a plain body and as a sealed entry.
+
+use agents_crdt::{
+    Event, Unusable,
+    job::{Action, Approval, Ending, JobEvent, Outcome, Refusal, Repository, Sandbox, Spec, Step},
+    machine::Machine,
+    record::{Edit, Op, Register, Splice},
+};
+use agents_log::{Verified, Writer, blob::Blob, trust::Context};
+use agents_shared::{BlobId, Digest, EntryId, Incarnation, RecordId, codec};
+
+use crate::{
+    cast::{CAST, NEW_YEAR, Stream, seed},
+    golden, pin, story,
+};
+
+#[test]
+fn each_event_is_written_as_pinned() {
+    let plain = events().into_iter().map(|(name, event)| (name, event.draft(NEW_YEAR).body));
+    pin::values("events.txt", plain);
+
+    let dir = tempfile::tempdir().unwrap();
+    let (space, rng) = (story::write(dir.path()), &mut Stream::named("sealed"));
+    let (mut replica, mut laptop) = (space.replica(), Writer::new(CAST.laptop.clone()));
+    let sealed = events().into_iter().map(|(name, event)| {
+        let at = laptop.write(&mut replica, rng, event.draft(NEW_YEAR)).unwrap();
+        (name, replica.read_bytes(at).unwrap())
+    });
+    pin::values("sealed.txt", sealed);
+}
+
+#[test]
+fn each_pinned_entry_verifies_and_opens_to_its_event() {
+    let (mut replica, _) = golden::replica(&golden::LOG);
+    let mut server = Writer::new(CAST.server.clone());
+    server.learn(&replica);
+    let sealed = golden::values("sealed.txt").into_iter().map(|(_, bytes)| bytes).collect();
+    let read = Verified::all(sealed).unwrap().into_iter().map(|entry| {
+        let at = replica.insert(entry).unwrap();
+        Event::read(&server, &replica.read(at).unwrap()).unwrap()
+    });
+    let expected = events().into_iter().map(|(_, event)| (NEW_YEAR, event));
+    assert_eq!(read.collect::<Vec<_>>(), expected.collect::<Vec<_>>());
+}
+
+#[test]
+fn an_unknown_kind_is_told_from_a_garbled_body() {
+    let body = |kind: u32| codec::encode(&(kind, NEW_YEAR, "later"));
+    assert_eq!(Event::decode(&body(1000)), Err(Unusable::UnknownKind(1000)));
+    assert_eq!(Event::decode(&body(2)), Err(Unusable::Garbled));
+}
+
+fn events() -> Vec<(&'static str, Event)> {
+    let edit = |previous, ops| Event::Task(Edit { record: RecordId([7; 16]), previous, ops });
+    let clear = Op::Set(Register::Label("bug".into()), None);
+    let machine = Machine {
+        serial: 300,
+        name: "laptop".into(),
+        incarnation: Incarnation([1; 16]),
+        endpoint: Some(Digest([2; 32])),
+        sockets: ["127.0.0.1:7401", "[::1]:7402"].map(|socket| socket.parse().unwrap()).into(),
+    };
+    let agent = Spec {
+        repository: Some(Repository {
+            name: "app".into(),
+            head: Some("a".repeat(40)),
+            commit: "b".repeat(40),
+            bundle: blob(3),
+        }),
+        action: Action::Agent {
+            provider: "claude".into(),
+            model: Some("small".into()),
+            prompt: "Fix it".into(),
+        },
+        profile: Some("work".into()),
+        config: Some(Digest([4; 32])),
+        secrets: vec!["TOKEN".into()],
+        sandbox: Sandbox::Networked,
+        ..spec()
+    };
+    let propose = |spec: Spec| Event::Job(JobEvent::Proposed(spec.into()));
+    let note = |step| Event::Job(JobEvent::Noted(spec().id(), step));
+    let refuse = |why| note(Step::Refused(EntryId([5; 32]), why));
+    let end = |outcome, exit_code, output, result| {
+        note(Step::Ended(
+            Ending { outcome, summary: "Over".into(), exit_code, output, result }.into(),
+        ))
+    };
+    let context = Context { space: CAST.space, heads: vec![EntryId([6; 32])], tips: Vec::new() };
+    let approval = Approval::sign(&CAST.approver, &spec(), context, NEW_YEAR + 1);
+    vec![
+        (
+            "task-created",
+            edit(vec![], vec![set("title", "Zoë"), label("bug"), splice(0, 0, "é🦀z")]),
+        ),
+        (
+            "task-edited",
+            edit(vec![EntryId([0; 32]), EntryId([1; 32])], vec![clear, splice(1, 200, "x")]),
+        ),
+        ("machine", Event::Machine(machine)),
+        ("proposed-agent", propose(agent)),
+        ("proposed-waived", propose(Spec { sandbox: Sandbox::Waived, ..spec() })),
+        ("proposed-command", propose(spec())),
+        ("approved", note(Step::Approved(approval))),
+        ("started", note(Step::Started(EntryId([5; 32])))),
+        ("declined", note(Step::Declined)),
+        ("cancelled", note(Step::Cancelled)),
+        ("ended-done", end(Outcome::Done, Some(0), Some(blob(8)), Some(blob(9)))),
+        ("ended-failed", end(Outcome::Failed, Some(-1), Some(blob(8)), None)),
+        ("ended-cancelled", end(Outcome::Cancelled, None, None, None)),
+        ("ended-interrupted", end(Outcome::Interrupted, None, None, None)),
+        ("refused-other-bytes", refuse(Refusal::OtherBytes)),
+        ("refused-node-key", refuse(Refusal::NodeKey)),
+        ("refused-other-owner", refuse(Refusal::OtherOwner)),
+        ("refused-not-an-approver", refuse(Refusal::NotAnApprover)),
+        ("refused-unknown-roster", refuse(Refusal::UnknownRoster)),
+        ("refused-other-node", refuse(Refusal::OtherNode)),
+        ("refused-other-incarnation", refuse(Refusal::OtherIncarnation)),
+        ("refused-expired", refuse(Refusal::Expired)),
+        ("refused-too-far-ahead", refuse(Refusal::TooFarAhead)),
+        ("refused-withdrawn", refuse(Refusal::Withdrawn)),
+        ("refused-replayed", refuse(Refusal::Replayed)),
+        ("refused-revoked", refuse(Refusal::Revoked)),
+        ("refused-unable", refuse(Refusal::Unable("no sandbox".into()))),
+    ]
+}
+
+pub(crate) fn spec() -> Spec {
+    Spec {
+        space: CAST.space,
+        nonce: Digest([10; 32]),
+        target: CAST.server.key(),
+        incarnation: Incarnation([11; 16]),
+        attempt: 1,
+        repository: None,
+        action: Action::Command(vec!["make".into(), "test".into()]),
+        profile: None,
+        config: None,
+        secrets: Vec::new(),
+        sandbox: Sandbox::Offline,
+        time_limit: 3_600_000,
+        proposed_at: NEW_YEAR,
+        expires_at: NEW_YEAR + 86_400_000,
+    }
+}
+
+pub(crate) fn set(field: &str, value: &str) -> Op {
+    Op::Set(Register::Field(field.into()), Some(value.into()))
+}
+
+pub(crate) fn label(name: &str) -> Op {
+    Op::Set(Register::Label(name.into()), Some("on".into()))
+}
+
+pub(crate) fn splice(at: u32, delete: u32, insert: &str) -> Op {
+    Op::Splice(Splice { at, delete, insert: insert.into() })
+}
+
+fn blob(byte: u8) -> Blob {
+    Blob { id: BlobId([byte; 32]), size: 1000 * u64::from(byte), key: seed("blob") }
+}
