@@ -3,7 +3,7 @@
 //! Each has an endpoint made for it alone. So it carries over no back-off or dead path from before a
 //! suspend, and two copies of a home never take each other's place on the packet relay.
 
-use std::{net::SocketAddr, sync::Arc};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use agents_shared::{Digest, SigningKey};
 use iroh::{Endpoint, Watcher};
@@ -12,6 +12,9 @@ use super::{
     ALPN, Binding, Channel, Hello, Host, Link, NetError, PeerAddress, RelayTicket, dial, probe,
 };
 use crate::{Space, sync::Peer};
+
+const TRIES: usize = 5;
+const REACH_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// A connection that the relay has let in.
 pub struct Visit {
@@ -39,16 +42,7 @@ impl Visit {
         space: Arc<Space>,
         key: &SigningKey,
     ) -> Result<Self, NetError> {
-        probe(&ticket.url).await?;
-        let endpoint = Closing(
-            Binding {
-                socket,
-                relays: vec![(ticket.url.clone(), ticket.pass)],
-                ..Binding::default()
-            }
-            .bind()
-            .await?,
-        );
+        let endpoint = reach(ticket, socket).await?;
         let enter = async {
             let mailbox =
                 PeerAddress { endpoint: Digest(*ticket.mailbox.as_bytes()), sockets: Vec::new() };
@@ -74,6 +68,26 @@ impl Visit {
         tokio::select! {
             error = self.link.clone().run(self.channel, host) => error,
             never = watch => never,
+        }
+    }
+}
+
+/// An endpoint that is on the packet relay. iroh gives up on a TCP connection after a second and a
+/// half, which is two lost packets, so a relay that answers the probe gets several tries.
+async fn reach(ticket: &RelayTicket, socket: Option<SocketAddr>) -> Result<Closing, NetError> {
+    let mut tries = 0;
+    loop {
+        probe(&ticket.url).await?;
+        let relays = vec![(ticket.url.clone(), ticket.pass)];
+        let endpoint = Closing(Binding { socket, relays, ..Binding::default() }.bind().await?);
+        let error = tokio::select! {
+            () = endpoint.0.online() => return Ok(endpoint),
+            error = relay_failure(&endpoint.0) => error,
+            () = tokio::time::sleep(REACH_TIMEOUT) => return Err(NetError::lost("no answer")),
+        };
+        tries += 1;
+        if tries == TRIES || matches!(error, NetError::Refused(_)) {
+            return Err(error);
         }
     }
 }
