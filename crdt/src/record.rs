@@ -84,6 +84,16 @@ pub struct Content {
     pub updated: Millis,
 }
 
+impl Content {
+    /// The labels that are on, in alphabetical order.
+    pub fn labels(&self) -> impl Iterator<Item = &str> {
+        self.registers.iter().filter_map(|(register, values)| match (register, values.first()) {
+            (Register::Label(label), Some(Some(_))) => Some(label.as_str()),
+            _ => None,
+        })
+    }
+}
+
 /// An edit as it stands in the log.
 #[derive(Debug, Clone)]
 pub(crate) struct Logged {

@@ -86,12 +86,6 @@ pub struct Conflict {
 
 impl Task {
     pub(crate) fn new(id: RecordId, content: Content) -> Self {
-        let labels = content.registers.iter().filter_map(|(register, values)| {
-            match (register, values.first()) {
-                (Register::Label(label), Some(Some(_))) => Some(label.clone()),
-                _ => None,
-            }
-        });
         let conflicts = content.registers.iter().filter(|(_, values)| values.len() > 1).map(
             |(register, values)| {
                 let field = match register {
@@ -105,7 +99,7 @@ impl Task {
             id,
             title: field(&content, TITLE).unwrap_or_default().to_owned(),
             status: Status::of(&content),
-            labels: labels.collect(),
+            labels: content.labels().map(str::to_owned).collect(),
             due: field(&content, DUE).map(str::to_owned),
             conflicts: conflicts.collect(),
             created: content.created,

@@ -4,16 +4,19 @@
 
 mod fold;
 mod query;
+mod shelf;
 mod store;
 
 use std::collections::BTreeMap;
 
 use agents_log::{Position, Versions};
 use agents_shared::{Digest, EntryId, Millis, PublicKey, codec};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 
+use self::shelf::Shelf;
 pub use self::{
     query::Lookup,
+    shelf::Filter,
     store::{MemoryStore, Rows, SledStore, Store, StoreError},
 };
 use crate::{Unusable, machine::Machine};
@@ -26,12 +29,10 @@ const VERSION: u32 = 1;
 #[derive(Clone, Copy)]
 #[repr(u8)]
 enum Table {
-    /// Only the [`State`], while the view is closed.
-    State = b's',
-    /// By id.
-    Tasks = b't',
-    /// Empty values, by time of creation and id.
-    OpenTasks = b'o',
+    /// The [`Shelf`]'s, by number.
+    Pages = b'p',
+    /// Those that are too large for a page, by id.
+    LargeRecords = b'r',
     /// By id.
     Jobs = b'j',
 }
@@ -49,6 +50,7 @@ struct State {
     cursor: Position,
     versions: Versions,
     set_aside: BTreeMap<Position, Unusable>,
+    tasks: Shelf,
     machines: BTreeMap<PublicKey, (EntryId, Machine)>,
     last_writes: BTreeMap<PublicKey, Millis>,
     /// The XOR of a hash of each task, job and machine.
@@ -66,18 +68,21 @@ impl View {
     /// starts empty.
     pub fn open(store: impl Store + 'static, log_unchanged: bool) -> Result<Self, StoreError> {
         let mut view = Self { store: Box::new(store), state: State::default() };
-        match view.get::<(u32, Vec<u8>)>(&Table::State.key(&[])) {
-            Ok(Some((VERSION, state))) if log_unchanged => view.state = codec::decode(&state)?,
-            _ => view.clear()?,
+        let saved = view.store.take_memo().filter(|_| log_unchanged);
+        let state = saved.and_then(|saved| match codec::decode_prefix(&saved) {
+            Ok((VERSION, state)) => codec::decode(state).ok(),
+            _ => None,
+        });
+        match state {
+            Some(state) => view.state = state,
+            None => view.clear()?,
         }
         Ok(view)
     }
 
     /// Saves the view for the next start.
-    pub fn close(mut self) -> Result<(), StoreError> {
-        self.store
-            .put(Table::State.key(&[]), codec::encode(&(VERSION, codec::encode(&self.state))))?;
-        self.store.close()
+    pub fn close(self) -> Result<(), StoreError> {
+        self.store.close(&codec::encode(&(VERSION, &self.state)))
     }
 
     /// Empties the view, so that the whole log is folded again.
@@ -104,9 +109,5 @@ impl View {
     /// When a node last wrote, by its own clock.
     pub fn last_write(&self, node: &PublicKey) -> Option<Millis> {
         self.state.last_writes.get(node).copied()
-    }
-
-    fn get<T: DeserializeOwned>(&self, key: &[u8]) -> Result<Option<T>, StoreError> {
-        Ok(self.store.get(key)?.map(|bytes| codec::decode(&bytes)).transpose()?)
     }
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use agents_log::{
     LogError, Space,
     net::{Channel, Connection, Endpoint, Greeted, Link, NetError},
-    sync::{Peer, SyncError},
+    sync::Peer,
 };
 use agents_shared::SpaceId;
 use parking_lot::Mutex;
@@ -77,9 +77,6 @@ impl Mailbox {
         })?;
         let unknown = "the ticket is not this relay's, or another space has used it; get a new one with `agents-relay invite`";
         let tenant = tenant.ok_or_else(|| NetError::Rejected(unknown.into()))?;
-        if tenant.space.replica().roster().is_revoked(&hello.key) {
-            return Err(SyncError::Revoked.into());
-        }
 
         let link = Link::new(tenant.space.clone(), Peer::Key(hello.key), connection.clone());
         tenant.enter(&link)?;

@@ -13,6 +13,8 @@ use crate::Limits;
 
 /// Room above the quota for revocations and erasures, and the entries that they descend from.
 const STATEMENT_RESERVE: u64 = 16 << 20;
+/// Connections to one space from keys that its roster does not list.
+const STRANGERS: usize = 8;
 
 pub(crate) struct Tenant {
     pub(crate) space: Arc<Space>,
@@ -35,11 +37,11 @@ impl Tenant {
     pub(crate) fn enter(&self, link: &Arc<Link>) -> Result<(), NetError> {
         self.pace().map_err(NetError::Rejected)?;
         let mut links = self.links.lock();
-        if links.len() >= self.limits.space_connections {
-            return Err(NetError::Rejected(format!(
-                "the space has its {} connections open",
-                links.len()
-            )));
+        // Callers that are no members, as a revoked machine is, must not crowd out those that are.
+        let is_member = link.may_read();
+        let open = links.iter().filter(|other| other.may_read() == is_member).count();
+        if open >= if is_member { self.limits.space_connections } else { STRANGERS } {
+            return Err(NetError::Rejected(format!("the space has its {open} connections open")));
         }
         links.push(link.clone());
         Ok(())

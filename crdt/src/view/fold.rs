@@ -9,10 +9,9 @@ use serde::Serialize;
 use super::{Table, View};
 use crate::{
     Error, Event, Unusable,
-    job::{Job, JobEvent},
+    job::JobEvent,
     machine::Machine,
-    record::{Content, Edit, Logged, Record},
-    task::Status,
+    record::{Edit, Logged},
 };
 
 /// Entries folded in one go. Branches are merged once for each batch, not for each edit.
@@ -105,7 +104,7 @@ impl View {
 
     fn fold_job(&mut self, entry: &Entry, written: Millis, event: JobEvent) -> Result<(), Error> {
         let key = Table::Jobs.key(&event.job().0);
-        let known = self.get::<Job>(&key)?.inspect(|job| self.toggle_digest(&(&key, job)));
+        let known = self.job(event.job())?.inspect(|job| self.toggle_digest(&(&key, job)));
         let mut job = known.unwrap_or_default();
         job.add(entry.id(), *entry.author(), written, event);
         self.toggle_digest(&(&key, &job));
@@ -118,8 +117,7 @@ impl View {
         edits: Vec<Logged>,
         reload: impl FnMut(Position) -> Result<Logged, LogError>,
     ) -> Result<(), Error> {
-        let key = Table::Tasks.key(&id.0);
-        let known = self.get::<Record>(&key)?;
+        let known = self.record(id)?;
         let (ready, waiting) =
             sort_out(known.as_ref().map_or(&[], |record| &record.history), edits);
         self.state
@@ -128,23 +126,11 @@ impl View {
         if ready.is_empty() {
             return Ok(());
         }
-        let open_key = |content: &Content| {
-            Status::of(content).is_open().then(|| {
-                Table::OpenTasks.key(&[&content.created.to_be_bytes()[..], &id.0].concat())
-            })
-        };
-        let was_open = known.as_ref().and_then(|record| open_key(&record.content));
-        let mut record = known
-            .inspect(|record| self.toggle_digest(&(&key, &record.content)))
-            .unwrap_or_default();
+        let known = known.inspect(|record| self.toggle_digest(&(id, &record.content)));
+        let mut record = known.unwrap_or_default();
         record.merge(ready, reload)?;
-        self.toggle_digest(&(&key, &record.content));
-        let is_open = open_key(&record.content);
-        if was_open != is_open {
-            was_open.map(|key| self.store.remove(&key)).transpose()?;
-            is_open.map(|key| self.store.put(key, Vec::new())).transpose()?;
-        }
-        Ok(self.store.put(key, codec::encode(&record))?)
+        self.toggle_digest(&(id, &record.content));
+        Ok(self.state.tasks.put(&mut *self.store, id, &record)?)
     }
 
     /// Adds an item to the digest, or takes it out again.

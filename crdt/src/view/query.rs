@@ -1,10 +1,14 @@
 //! Reading the view.
 
-use agents_shared::{JobId, RecordId, codec};
-use serde::de::DeserializeOwned;
+use std::{ops::RangeInclusive, str::FromStr};
 
-use super::{StoreError, Table, View};
+use agents_shared::{JobId, RecordId, codec};
+
+use super::{Filter, StoreError, Table, View};
 use crate::{job::Job, record::Record, task::Task};
+
+/// How many ids to offer when a prefix is ambiguous.
+const SEVERAL: usize = 4;
 
 /// What the start of an id leads to.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -25,79 +29,74 @@ impl View {
 
     /// The tasks whose ids start with these hex digits.
     pub fn find_task(&self, prefix: &str) -> Result<Lookup<RecordId>, StoreError> {
-        self.find(Table::Tasks, prefix)
+        Lookup::within(prefix, |ids| self.state.tasks.ids(&*self.store, ids, SEVERAL))
     }
 
-    /// The open tasks, oldest first.
-    pub fn open_tasks(&self) -> impl Iterator<Item = Result<Task, StoreError>> {
-        self.store.scan(&Table::OpenTasks.key(&[])).map(|row| {
-            let id = RecordId(*row?.0.last_chunk().ok_or(codec::Malformed)?);
-            Ok(self.task(id)?.ok_or(codec::Malformed)?)
-        })
+    /// Tasks, oldest first.
+    pub fn tasks(&self, filter: Filter<'_>) -> impl Iterator<Item = Result<Task, StoreError>> {
+        let rows = self.state.tasks.list(&*self.store, filter);
+        let labelled =
+            move |task: &Task| filter.labels.iter().all(|label| task.labels.contains(label));
+        rows.map(|row| row.map(|(id, record)| Task::new(id, record.content)))
+            .filter(move |task| task.as_ref().map_or(true, labelled))
     }
 
-    /// All tasks, in the order of their ids.
+    /// All tasks, oldest first.
     pub fn all_tasks(&self) -> impl Iterator<Item = Result<Task, StoreError>> {
-        self.rows(Table::Tasks)
-            .map(|row| row.map(|(id, record): (_, Record)| Task::new(id, record.content)))
+        self.tasks(Filter { closed: true, labels: &[] })
     }
 
     /// A job.
     pub fn job(&self, id: JobId) -> Result<Option<Job>, StoreError> {
-        self.get(&Table::Jobs.key(&id.0))
+        Ok(self.store.get(&Table::Jobs.key(&id.0))?.map(|job| codec::decode(&job)).transpose()?)
     }
 
     /// The jobs whose ids start with these hex digits.
     pub fn find_job(&self, prefix: &str) -> Result<Lookup<JobId>, StoreError> {
-        self.find(Table::Jobs, prefix)
+        Lookup::within(prefix, |ids| {
+            self.jobs_within(ids).take(SEVERAL).map(|row| Ok(row?.0)).collect()
+        })
     }
 
     /// All jobs, in the order of their ids.
     pub fn jobs(&self) -> impl Iterator<Item = Result<(JobId, Job), StoreError>> {
-        self.rows(Table::Jobs)
+        self.jobs_within(JobId([0; 32])..=JobId([0xff; 32]))
     }
 
     pub(crate) fn record(&self, id: RecordId) -> Result<Option<Record>, StoreError> {
-        self.get(&Table::Tasks.key(&id.0))
+        self.state.tasks.get(&*self.store, id)
     }
 
-    fn rows<K: DeserializeOwned, V: DeserializeOwned>(
+    fn jobs_within(
         &self,
-        table: Table,
-    ) -> impl Iterator<Item = Result<(K, V), StoreError>> {
-        self.store.scan(&table.key(&[])).map(|row| {
-            let (key, value) = row?;
-            Ok((codec::decode(&key[1..])?, codec::decode(&value)?))
-        })
+        ids: RangeInclusive<JobId>,
+    ) -> impl Iterator<Item = Result<(JobId, Job), StoreError>> {
+        self.store.scan(Table::Jobs.key(&ids.start().0)..=Table::Jobs.key(&ids.end().0)).map(
+            |row| {
+                let (key, value) = row?;
+                Ok((codec::decode(&key[1..])?, codec::decode(&value)?))
+            },
+        )
     }
+}
 
-    fn find<K: DeserializeOwned>(
-        &self,
-        table: Table,
+impl<T: FromStr> Lookup<T> {
+    /// Has `search` look between the lowest and the highest id that start with `prefix`.
+    fn within(
         prefix: &str,
-    ) -> Result<Lookup<K>, StoreError> {
-        let Some(digits) = prefix
-            .chars()
-            .map(|c| c.to_digit(16).map(|digit| digit as u8))
-            .collect::<Option<Vec<_>>>()
+        search: impl FnOnce(RangeInclusive<T>) -> Result<Vec<T>, StoreError>,
+    ) -> Result<Self, StoreError> {
+        let digits = 2 * size_of::<T>();
+        let (lowest, highest) = (format!("{prefix:0<digits$}"), format!("{prefix:f<digits$}"));
+        let (Ok(lowest), Ok(highest), false) = (lowest.parse(), highest.parse(), prefix.is_empty())
         else {
-            return Ok(Lookup::Nothing);
+            return Ok(Self::Nothing);
         };
-        let (pairs, odd) = digits.as_chunks();
-        let start = table.key(&pairs.iter().map(|[high, low]| high << 4 | low).collect::<Vec<_>>());
-        // Half a byte stands for sixteen whole ones.
-        let starts = match odd {
-            [high] => (0..16).map(|low| [&start[..], &[high << 4 | low]].concat()).collect(),
-            _ => Vec::from_iter((!digits.is_empty()).then_some(start)),
-        };
-        let rows = starts.iter().flat_map(|start| self.store.scan(start)).take(4);
-        let mut ids = rows
-            .map(|row| Ok(codec::decode(&row?.0[1..])?))
-            .collect::<Result<Vec<K>, StoreError>>()?;
+        let mut ids = search(lowest..=highest)?;
         Ok(if ids.len() > 1 {
-            Lookup::Several(ids)
+            Self::Several(ids)
         } else {
-            ids.pop().map_or(Lookup::Nothing, Lookup::One)
+            ids.pop().map_or(Self::Nothing, Self::One)
         })
     }
 }

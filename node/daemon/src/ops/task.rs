@@ -4,7 +4,7 @@ use agents_api::{
     Result,
     task::{Add, Edit, List, Show, Task},
 };
-use agents_crdt::Error;
+use agents_crdt::{Error, view::Filter};
 use agents_log::now;
 use agents_shared::RecordId;
 use tokio::task::block_in_place;
@@ -45,29 +45,12 @@ impl Perform for Show {
 
 impl Perform for List {
     async fn perform(self, node: &Arc<Node>) -> Result<Vec<Task>> {
-        let limit = self.limit.unwrap_or(usize::MAX);
-        let labelled = |task: &Task| {
-            self.labels.iter().all(|wanted| task.labels.iter().any(|label| label == wanted.trim()))
-        };
-        let wanted = |task: &std::result::Result<Task, _>| task.as_ref().map_or(true, labelled);
+        let labels: Vec<_> = self.labels.iter().map(|label| label.trim().to_owned()).collect();
+        let (filter, limit) =
+            (Filter { closed: self.all, labels: &labels }, self.limit.unwrap_or(usize::MAX));
         block_in_place(|| {
             node.read(|ledger, _| {
-                if !self.all {
-                    return Ok(ledger
-                        .view
-                        .open_tasks()
-                        .filter(wanted)
-                        .take(limit)
-                        .collect::<std::result::Result<_, _>>()?);
-                }
-                let mut tasks = ledger
-                    .view
-                    .all_tasks()
-                    .filter(wanted)
-                    .collect::<std::result::Result<Vec<_>, _>>()?;
-                tasks.sort_by_key(|task| (task.created, task.id));
-                tasks.truncate(limit);
-                Ok(tasks)
+                ledger.view.tasks(filter).take(limit).map(|task| Ok(task?)).collect()
             })
         })
     }
