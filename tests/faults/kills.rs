@@ -26,9 +26,10 @@ fn a_relay_killed_5_times_loses_nothing() {
 }
 
 #[test]
-#[ignore = "needs a minute"]
+#[ignore = "needs two minutes"]
 fn a_relay_killed_200_times_loses_nothing() {
-    kill_the_relay(200);
+    // In runs that keep the log short, since it is read twice for each kill.
+    (0..8).for_each(|_| kill_the_relay(25));
 }
 
 #[test]

@@ -62,7 +62,7 @@ impl Visit {
     /// Runs the session until it ends, and returns why it did.
     pub async fn run(self, host: Arc<dyn Host>) -> NetError {
         let watch = async {
-            self.link.end(relay_failure(&self.endpoint.0).await);
+            self.link.end(relay_loss(&self.endpoint.0).await);
             std::future::pending().await
         };
         tokio::select! {
@@ -92,7 +92,19 @@ async fn reach(ticket: &RelayTicket, socket: Option<SocketAddr>) -> Result<Closi
     }
 }
 
-/// Returns when the packet relay turns the endpoint away or drops it, which QUIC would be slow to notice.
+/// Returns when an endpoint is no longer on the packet relay, which QUIC would be slow to notice.
+/// iroh reconnects at once, so the error may be gone by the time that anyone looks.
+async fn relay_loss(endpoint: &Endpoint) -> NetError {
+    let mut statuses = endpoint.home_relay_status();
+    while statuses.get().iter().any(|status| status.is_connected()) {
+        if statuses.updated().await.is_err() {
+            break;
+        }
+    }
+    NetError::lost("the connection to the relay was lost")
+}
+
+/// Returns when the packet relay turns the endpoint away or cannot be reached.
 async fn relay_failure(endpoint: &Endpoint) -> NetError {
     let mut statuses = endpoint.home_relay_status();
     loop {
