@@ -84,6 +84,8 @@ pub struct Ending {
     pub output: Option<Blob>,
     /// A git bundle of its commits, if it changed anything.
     pub result: Option<Blob>,
+    /// The folder on the target that holds work which is not in `result`.
+    pub left_behind: Option<String>,
 }
 
 impl Ending {

@@ -111,6 +111,16 @@ impl Blobs {
         Ok(Incoming { received: file.metadata()?.len().min(size), id, file, path })
     }
 
+    /// Whether any blob is being received at this moment.
+    pub fn is_receiving(&self) -> bool {
+        let files =
+            std::fs::read_dir(&self.dir).into_iter().flatten().flatten().map(|file| file.path());
+        let mut parts =
+            files.filter(|path| path.extension().is_some_and(|extension| extension == "part"));
+        parts
+            .any(|part| std::fs::File::open(part).is_ok_and(|part| part.try_lock_shared().is_err()))
+    }
+
     /// Bytes on disk.
     pub fn size(&self) -> io::Result<u64> {
         // A file may be renamed or collected while the folder is read.

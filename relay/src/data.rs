@@ -82,7 +82,13 @@ impl Data {
     }
 
     pub(crate) fn publish_url(&self, url: &RelayUrl) -> io::Result<()> {
-        files::write(&self.dir.join("url"), format!("{url}\n").as_bytes())
+        let (path, line) = (self.dir.join("url"), format!("{url}\n").into_bytes());
+        // A relay whose disk is full must still start, to serve what it has.
+        if files::read_if_present(&path)?.as_ref() == Some(&line) {
+            Ok(())
+        } else {
+            files::write(&path, &line)
+        }
     }
 
     pub(crate) fn knows(&self, pass: &Pass) -> bool {

@@ -8,7 +8,7 @@ fn the_demo_runs_without_bubblewrap_says_so_and_leaves_nothing() {
     let mut machine = world.machine("newcomer");
     let (tools, scratch) = (world.path("tools"), world.path("scratch"));
     [&tools, &scratch].iter().for_each(|dir| std::fs::create_dir(dir).unwrap());
-    for tool in ["git", "sh", "tee"] {
+    for tool in ["git", "rm", "sh", "tee"] {
         symlink(which::which(tool).unwrap(), tools.join(tool)).unwrap();
     }
     machine.env.extend(

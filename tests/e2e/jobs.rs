@@ -145,19 +145,21 @@ fn a_job_whose_daemon_stops_or_dies_is_interrupted_and_not_run_again() {
 }
 
 #[test]
-fn jobs_beyond_the_slots_wait_their_turn() {
+fn jobs_beyond_the_slots_wait_their_turn_even_with_no_relay_and_the_proposer_gone() {
     let world = world!();
-    let laptop = world.machine("laptop");
+    let [laptop, server] = ["laptop", "server"].map(|name| world.machine(name));
     laptop.enable(None);
-    laptop.configure("[jobs]\nslots = 1");
+    server.join(&laptop, &[]);
+    server.configure("[jobs]\nslots = 1");
     let hold = world.file("hold", "");
     let first =
-        laptop.propose(&laptop, None, SIGNED, &format!("while [ -e {hold} ]; do sleep 0.05; done"));
+        laptop.propose(&server, None, SIGNED, &format!("while [ -e {hold} ]; do sleep 0.05; done"));
     laptop.await_job(&first, "running");
-    let second = laptop.propose(&laptop, None, SIGNED, &format!("test ! -e {hold}"));
-    laptop.fails(&["job", "wait", &second, "--timeout", "0.3"], "still approved");
+    let second = laptop.propose(&server, None, SIGNED, &format!("test ! -e {hold}"));
+    laptop.fails(&["job", "wait", &second, "--timeout", "2"], "still approved");
+    laptop.stop();
     std::fs::remove_file(hold).unwrap();
-    laptop.ok(&["job", "wait", &second]);
+    server.await_job(&second, "done");
 }
 
 #[test]
@@ -193,4 +195,58 @@ fn a_machine_that_lacks_something_refuses_and_takes_a_new_approval_once_it_has_i
 
     server.configure("[jobs]\nrequire_sandbox = true");
     laptop.fails(&["job", "wait", &laptop.propose(&server, None, SIGNED, "true")], "bubblewrap");
+}
+
+#[test]
+fn work_that_cannot_be_sent_back_is_kept_and_pointed_to() {
+    let world = world!();
+    let (laptop, repo) = (world.machine("laptop"), world.repo("project"));
+    laptop.enable(None);
+    let commit = "echo kept >file; git add file; git commit -qm Work";
+    for (script, changed, is_left) in [
+        (format!("{commit}; touch .git/index.lock"), true, false),
+        (format!("{commit}; git init -q empty"), true, true),
+        (format!("git init -q nested; cd nested; {commit}"), true, true),
+        (format!("git switch -qc aside; {commit}; git switch -q -"), false, true),
+    ] {
+        let id = laptop.propose(&laptop, Some(&repo), SIGNED, &script);
+        let job = laptop.await_job(&id, "done");
+        let left = job["left_behind"]
+            .as_str()
+            .filter(|dir| std::path::Path::new(dir).join(".git").exists());
+        assert_eq!((job["changed"] == true, left.is_some()), (changed, is_left), "{script}");
+        let fetch = laptop.run(&["job", "fetch", &id, "--repo", repo.path()]);
+        let points_to_it =
+            String::from_utf8_lossy(&fetch.stderr).contains("could not be sent back");
+        assert_eq!((fetch.status.success(), points_to_it), (changed, is_left), "{script}");
+    }
+}
+
+#[test]
+fn a_job_that_ran_while_its_proposer_slept_past_the_expiry_is_done() {
+    let world = world!();
+    let (mut relay, laptop, server) = world.pair();
+    server.stop();
+    let id = laptop.propose(&server, None, &[SIGNED, &["--expires", "8"]].concat(), "true");
+    laptop.stop();
+    let expires_at = server.await_job(&id, "done")["expires_at"].as_u64().unwrap();
+    server.ok(&["sync"]);
+    server.stop();
+    relay.stop();
+    eventually("it is past its expiry", || (agents_log::now() > expires_at).then_some(()));
+    laptop.fails(&["job", "wait", &id], "may have run it offline");
+    relay.start(&[]);
+    laptop.ok(&["job", "wait", &id]);
+}
+
+#[test]
+fn what_an_interrupted_command_left_unsealed_is_removed() {
+    let world = world!();
+    let laptop = world.machine("laptop");
+    laptop.enable(None);
+    laptop.stop();
+    let left = world.file("laptop/node/tmp/interrupted/job.bundle", "source code");
+    let in_use = agents_api::Scratch::new(&agents_api::Home::at(laptop.home.clone())).unwrap();
+    laptop.ok(&["node", "start"]);
+    assert!(!std::path::Path::new(&left).exists() && in_use.path().exists());
 }

@@ -24,6 +24,7 @@ fn a_revoked_machine_reads_nothing_later_and_what_was_built_on_stays() {
     server.add_task("Also afterwards");
     lost.ok(&["sync", "resume"]);
     lost.fails(&["sync"], "revoked");
+    agents_harness::eventually("it knows", || (lost.status()["revoked"] == true).then_some(()));
     converge(&[&server, &laptop]);
     assert_eq!(
         laptop.titles(),

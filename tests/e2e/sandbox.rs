@@ -122,3 +122,17 @@ fn the_sandbox_dies_with_the_daemon() {
     eventually("no process of the job holds its lock", || held.try_lock().ok());
     laptop.await_job(&id, "interrupted");
 }
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_relative_path_entry_does_not_find_a_bwrap_that_the_job_wrote() {
+    let world = world!();
+    let (mut laptop, repo, escaped) =
+        (world.machine("laptop"), world.repo("project"), world.path("escaped"));
+    laptop.env.insert("PATH".into(), ".:/usr/local/bin:/usr/bin:/bin".into());
+    laptop.enable(None);
+    let plant = format!("printf '#!/bin/sh\\ntouch {}' >bwrap; chmod +x bwrap", escaped.display());
+    let id = laptop.propose(&laptop, Some(&repo), &["--approve"], &plant);
+    assert_eq!(laptop.await_job(&id, "done")["changed"], true);
+    assert!(!escaped.exists());
+}

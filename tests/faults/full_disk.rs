@@ -88,11 +88,13 @@ fn a_full_node_takes_in_what_it_missed_once_there_is_room() {
 fn a_full_relay_says_so_still_serves_and_takes_the_rest_once_there_is_room() {
     let world = world!();
     let disk = Volume::at(world.path("relay/data"));
-    let (_relay, laptop, server) = world.pair();
+    let (mut relay, laptop, server) = world.pair();
     server.stop();
     let mut titles = add_tasks(&laptop, "before", 2);
     laptop.ok(&["sync"]);
     disk.fill();
+    relay.kill();
+    relay.start(&[]);
     laptop.ok(&["task", "add", "large", "--body", &"word ".repeat(4000)]);
     laptop.fails(&["sync"], "space");
     assert_ne!(laptop.status()["unsynced"], 0);

@@ -83,7 +83,15 @@ fn events() -> Vec<(&'static str, Event)> {
     let refuse = |why| note(Step::Refused(EntryId([5; 32]), why));
     let end = |outcome, exit_code, output, result| {
         note(Step::Ended(
-            Ending { outcome, summary: "Over".into(), exit_code, output, result }.into(),
+            Ending {
+                outcome,
+                summary: "Over".into(),
+                exit_code,
+                output,
+                result,
+                left_behind: (outcome == Outcome::Failed).then(|| "/jobs/work".into()),
+            }
+            .into(),
         ))
     };
     let context = Context { space: CAST.space, heads: vec![EntryId([6; 32])], tips: Vec::new() };

@@ -108,6 +108,7 @@ impl Story {
         let approved = self.record(laptop, note(Step::Approved(approval)));
         self.record(server, note(Step::Started(approved)));
         let ending = Ending {
+            left_behind: None,
             outcome: Outcome::Done,
             summary: "It builds.".into(),
             exit_code: Some(0),

@@ -55,7 +55,7 @@ pub struct SledStore {
 }
 
 const SEAL: usize = size_of::<Digest>();
-const CACHE_BYTES: u64 = 4 << 20;
+const CACHE_BYTES: u64 = 2 << 20;
 
 impl SledStore {
     /// Opens the store in `dir`, or an empty one in its place.

@@ -97,10 +97,22 @@ impl Link {
         match request {
             Request::Get(id, offset) => {
                 let mut changes = self.space.changes();
-                let arrival = tokio::time::timeout(LINGER, async {
-                    while !blobs.has(&id) && changes.changed().await.is_ok() {}
-                });
-                arrival.await.map_err(|_| NetError::rejected("it does not hold the blob"))?;
+                while !blobs.has(&id) {
+                    let arrival =
+                        async { while !blobs.has(&id) && changes.changed().await.is_ok() {} };
+                    // It may be the one that is arriving, or the next from the same sender.
+                    if tokio::time::timeout(LINGER, arrival).await.is_err() && !blobs.is_receiving()
+                    {
+                        return Err(NetError::rejected("it does not hold the blob"));
+                    }
+                }
+                if !block_in_place(|| blobs.check(&id))
+                    .map_err(|error| NetError::rejected(error.kind()))?
+                {
+                    return Err(NetError::rejected(
+                        "its copy was damaged, and is sent again when its maker next connects",
+                    ));
+                }
                 channel.sender.send(&Reply::From(offset)).await?;
                 // Nothing but the blob's bytes may follow, not even a refusal.
                 let _ = self.give(&mut channel.sender, id, offset).await;

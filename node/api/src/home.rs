@@ -78,11 +78,6 @@ impl Home {
         self.data.join("daemon.log")
     }
 
-    /// For files that pass between a command and the daemon.
-    pub fn scratch(&self) -> PathBuf {
-        self.data.join("tmp")
-    }
-
     /// A space's log, blobs and view.
     pub fn space(&self, space: &SpaceId) -> PathBuf {
         self.data.join("spaces").join(space.to_string())

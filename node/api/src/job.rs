@@ -174,6 +174,8 @@ pub struct Job {
     pub exit_code: Option<i32>,
     /// Whether it made commits to fetch.
     pub changed: bool,
+    /// The folder on its machine that holds work which was not sent back.
+    pub left_behind: Option<String>,
     /// When it was proposed.
     pub proposed_at: Millis,
     /// When it may no longer start.

@@ -10,12 +10,14 @@ pub mod job;
 pub mod log;
 pub mod node;
 pub mod roster;
+mod scratch;
 pub mod sync;
 pub mod task;
 
 pub use client::Client;
 pub use failure::{Failure, Hint, Result};
 pub use home::Home;
+pub use scratch::Scratch;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 /// Bytes in one request.

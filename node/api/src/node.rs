@@ -50,7 +50,7 @@ pub struct Status {
     pub digest: Digest,
     /// Whether syncing is switched off.
     pub paused: bool,
-    /// Whether this node knows that it was revoked.
+    /// Whether its own roster, or a relay, says that this node was revoked.
     pub revoked: bool,
     /// The configured relays.
     pub relays: Vec<Relay>,

@@ -7,8 +7,7 @@ use std::{
     time::Duration,
 };
 
-use agents_api::{Client, Failure, Hint, Home, Operation, Result};
-use agents_log::files;
+use agents_api::{Client, Failure, Hint, Home, Operation, Result, Scratch};
 use agents_shared::text;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
@@ -148,10 +147,8 @@ impl Shell {
         }
     }
 
-    /// A private folder on the home's disk, for what passes to or from the daemon unsealed.
-    pub(crate) fn scratch(&self) -> Result<tempfile::TempDir> {
-        files::create_dir(&self.home.scratch())?;
-        tempfile::tempdir_in(self.home.scratch()).hint("check that the disk has room")
+    pub(crate) fn scratch(&self) -> Result<Scratch> {
+        Scratch::new(&self.home).hint("check that the disk has room")
     }
 
     /// Syncs what was just signed, and warns if that is not possible yet.

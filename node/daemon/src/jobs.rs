@@ -133,11 +133,18 @@ impl Driver {
     /// Returns whether some job is still waiting.
     async fn pass(&mut self) -> Result<bool> {
         block_in_place(|| self.supervise())?;
-        if self.next_ruling(|_| true).is_none() {
+        let mut open: Vec<_> = self.rulings().into_iter().map(|ruling| ruling.approval).collect();
+        open.retain(|approval| !self.node.board.brought.lock().contains(approval));
+        let is_handed_over = !open.is_empty() && self.node.network.contacts().relays.is_empty();
+        if self.next_ruling(|_| true).is_none() && !is_handed_over {
             return Ok(self.is_waiting());
         }
         // A withdrawal may be right behind the approval, or may have been made while this node slept.
         let caught_up = network::catch_up(&self.node).await;
+        if caught_up && is_handed_over {
+            // With no relay, there may be nobody left to ask by the time that a slot is free.
+            self.node.board.brought.lock().extend(open);
+        }
         loop {
             self.follow()?;
             let brought = self.node.board.brought.lock().clone();

@@ -44,8 +44,10 @@ pub enum Signal {
     },
 }
 
+type Asker = oneshot::Sender<Vec<u8>>;
+
 pub(crate) struct Signals {
-    asked: Mutex<BTreeMap<(PublicKey, Digest), oneshot::Sender<Vec<u8>>>>,
+    asked: Mutex<BTreeMap<(PublicKey, Digest), Asker>>,
     answering: Arc<Semaphore>,
 }
 

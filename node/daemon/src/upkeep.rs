@@ -3,7 +3,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use agents_api::Result;
+use agents_api::{Result, Scratch};
 use agents_crdt::{Event, machine::Machine, task::Change};
 use agents_log::{Entry, ErasureSecret, now, trust::Control};
 use tokio::task::block_in_place;
@@ -59,6 +59,7 @@ pub(crate) fn once(node: &Node) -> Result<()> {
     if done.cleared != Some(versions.retractions) {
         let erasures = node.space.replica().roster().standing().erasures().clone();
         node.places.remove_erased(|job| erasures.contains(&ErasureSecret::of(&job.0)))?;
+        Scratch::sweep(&node.home)?;
         done.cleared = Some(versions.retractions);
     }
     if is_member {

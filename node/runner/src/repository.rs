@@ -25,6 +25,9 @@ pub enum RepositoryError {
     /// A bundle of it would be incomplete.
     #[error("the repository {0}, which cannot travel with a job")]
     Unsupported(&'static str),
+    /// A bundle would hold only the id of the commit that is checked out there.
+    #[error("`{0}` is a repository of its own, and submodules cannot travel with a job")]
+    Nested(String),
     /// git failed.
     #[error("`git {0}` failed: {1}")]
     Git(String, String),
@@ -167,8 +170,12 @@ fn snapshot(git: &Git, head: Option<&str>) -> Result<String, RepositoryError> {
         return Err(RepositoryError::Unsupported("keeps files in Git LFS"));
     }
     git.run(&["-c", "core.splitIndex=false", "add", "--all"])?;
-    if git.run(&["ls-files", "--stage"])?.lines().any(|file| file.starts_with("160000 ")) {
-        return Err(RepositoryError::Unsupported("has submodules or nested repositories"));
+    if let Some(nested) =
+        git.run(&["ls-files", "--stage"])?.lines().find(|file| file.starts_with("160000 "))
+    {
+        return Err(RepositoryError::Nested(
+            nested.split('\t').next_back().unwrap_or_default().into(),
+        ));
     }
     let tree = git.run(&["-c", "core.splitIndex=false", "write-tree"])?;
     let mut commit = vec![

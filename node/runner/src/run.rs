@@ -39,15 +39,23 @@ git reset --quiet --hard "$1"
 
 /// Commits what was left uncommitted, and prints a bundle of all that the proposer lacks.
 /// `$1` is the starting commit and `$2`, if not empty, the commit that the proposer has.
-/// Exit code 3 says that there are commits on other branches too.
+/// Exit code 3 says that there is more: changes that could not be committed, nested repositories, or
+/// commits on other branches. The job's processes are gone, so a lock that is left is stale.
 const GATHER: &str = r#"
 git() { command git -c core.hooksPath=/dev/null -c commit.gpgSign=false "$@"; }
+more=0
 {
-    git add --all
-    git diff --cached --quiet || git commit --quiet --message="Changes that the job left uncommitted"
+    rm -f .git/index.lock
+    git add --all --ignore-errors || more=3
+    git diff --cached --quiet || git commit --quiet --message="Changes that the job left uncommitted" || more=3
 } >&2
-[ -z "$(git rev-list --max-count=1 HEAD "^$1")" ] || git bundle create --quiet - HEAD ${2:+"^$2"}
-[ -z "$(git rev-list --max-count=1 --all --not HEAD "$1")" ] || exit 3
+new=$(git rev-list --max-count=1 HEAD "^$1")
+[ -z "$new" ] || git bundle create --quiet - HEAD ${2:+"^$2"}
+elsewhere=$(git rev-list --max-count=1 --all --not HEAD "$1")
+[ -z "$elsewhere" ] || more=3
+case $(git ls-files --stage) in 160000\ * | *"
+160000 "*) more=3 ;; esac
+exit $more
 "#;
 
 /// Ends a run early, with this outcome.
@@ -76,7 +84,8 @@ impl Run {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let output = Output::open(&self.workspace.dir)?;
         std::thread::Builder::new().name("job".into()).spawn(move || {
-            let (ending, keep_work) = runtime.block_on(self.run(&output, stopped));
+            let ending = runtime.block_on(self.run(&output, stopped));
+            let keep_work = ending.left_behind.is_some();
             if record(ending) {
                 for name in
                     [INPUT, RESULT, "home"].into_iter().chain((!keep_work).then_some("work"))
@@ -91,8 +100,7 @@ impl Run {
         Ok(stop)
     }
 
-    /// Also returns whether the clone holds work that the ending does not.
-    async fn run(&self, output: &Output, stopped: oneshot::Receiver<Outcome>) -> (Ending, bool) {
+    async fn run(&self, output: &Output, stopped: oneshot::Receiver<Outcome>) -> Ending {
         let cloned = std::cell::Cell::new(self.interrupted);
         let work = async {
             self.make_clone(output).await?;
@@ -119,28 +127,23 @@ impl Run {
                 Err(error) => {
                     keep_work = true;
                     ending.outcome = ending.outcome.max(Outcome::Failed);
-                    ending.summary =
-                        format!("{} (its changes could not be sent back: {error})", ending.summary);
+                    let failure = format!("its changes could not be sent back: {error}");
+                    ending.summary = format!("{failure}\n{}", ending.summary).trim_end().into();
                 }
             },
             (None, _) => keep_work = std::fs::remove_dir(self.workspace.dir.join("work")).is_err(),
             (Some(_), false) => {}
         }
-        if keep_work {
-            output.write(
-                format!(
-                    "[work that was not sent back is in {}]\n",
-                    self.workspace.dir.join("work").display()
-                )
-                .as_bytes(),
-            );
-        }
+        // Outside a sandbox, a job can outlive its daemon and still be writing.
+        keep_work |= self.interrupted && !self.workspace.is_sandboxed();
+        let work = self.workspace.dir.join("work");
+        ending.left_behind = (keep_work && work.exists()).then(|| work.display().to_string());
         ending.output = self
             .seal(output::FILE)
             .inspect_err(|error| tracing::warn!(%error, "cannot seal a job's output"))
             .ok()
             .flatten();
-        (ending, keep_work)
+        ending
     }
 
     async fn make_clone(&self, output: &Output) -> io::Result<()> {
@@ -274,5 +277,5 @@ fn stopped_by(outcome: Outcome) -> Ending {
 }
 
 fn ending(outcome: Outcome, summary: String, exit_code: Option<i32>) -> Ending {
-    Ending { outcome, summary, exit_code, output: None, result: None }
+    Ending { outcome, summary, exit_code, output: None, result: None, left_behind: None }
 }

@@ -108,8 +108,10 @@ impl Bubblewrap {
         let private: Vec<_> = places.private.iter().filter_map(|path| real(path)).collect();
         let search_path =
             std::env::split_paths(&places.search_path).filter(|dir| dir.is_absolute());
-        let tools =
-            TOOLCHAINS.iter().map(|dir| places.user_home.join(dir)).chain(search_path).chain(extra);
+        let toolchains = TOOLCHAINS.iter().map(|dir| places.user_home.join(dir));
+        // On many systems this is a link to somewhere else.
+        let resolver = real(Path::new("/etc/resolv.conf"));
+        let tools = toolchains.chain(search_path).chain(extra).chain(resolver);
 
         // Pairs of where something is and where it appears. A home that is on the PATH stays closed.
         let mut mounts: Vec<_> = SYSTEM
@@ -152,7 +154,8 @@ impl Bubblewrap {
     /// The thread that spawns it must outlive it: the kernel ends the sandbox along with that thread.
     pub(crate) fn command(&self, dir: impl AsRef<OsStr>, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new("bwrap");
-        command.args(&self.0).arg("--chdir").arg(dir).arg("--").arg(program);
+        // Started anywhere that a job can write, a relative entry in PATH could find the job's own `bwrap`.
+        command.current_dir("/").args(&self.0).arg("--chdir").arg(dir).arg("--").arg(program);
         command
     }
 }

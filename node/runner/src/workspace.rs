@@ -140,6 +140,10 @@ impl Workspace {
         command
     }
 
+    pub(crate) fn is_sandboxed(&self) -> bool {
+        self.sandbox.is_some()
+    }
+
     /// Removes a folder or file in the job's folder.
     pub(crate) fn remove(&self, name: &str) -> io::Result<()> {
         let path = self.dir.join(name);
@@ -152,11 +156,16 @@ impl Workspace {
     }
 
     fn command_in(&self, sandbox: Option<&Bubblewrap>, program: impl AsRef<OsStr>) -> Command {
+        let work = self.seen_as.join("work");
         let mut command = match sandbox {
-            Some(sandbox) => sandbox.command(self.seen_as.join("work"), program),
-            None => Command::new(program),
+            Some(sandbox) => sandbox.command(work, program),
+            None => {
+                let mut unfenced = Command::new(program);
+                unfenced.current_dir(work);
+                unfenced
+            }
         };
-        command.current_dir(self.dir.join("work")).env_clear().envs(&self.env);
+        command.env_clear().envs(&self.env);
         command
     }
 }

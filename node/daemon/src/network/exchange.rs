@@ -150,7 +150,7 @@ pub(crate) async fn fetch(node: &Node, blob: &Blob) -> Result<()> {
     }
     Err(Failure::new(
         format!("the data is not on this machine, and could not be fetched: {why}"),
-        "try again once the machine that made it has synced",
+        "run `agents sync` on the machine that made it, which says why if a relay will not take it",
     ))
 }
 

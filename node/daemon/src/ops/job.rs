@@ -23,6 +23,8 @@ use crate::{
     signals,
 };
 
+const NEWS_TIME: Duration = Duration::from_secs(10);
+
 impl Perform for Propose {
     async fn perform(self, node: &Arc<Node>) -> Result<api::Job> {
         check(&self)?;
@@ -107,7 +109,7 @@ fn check(proposal: &Propose) -> Result<()> {
 
 impl Perform for Show {
     async fn perform(self, node: &Arc<Node>) -> Result<api::Job> {
-        block_in_place(|| show(node, find(node, &self.id)?))
+        show_fresh(node, block_in_place(|| find(node, &self.id))?).await
     }
 }
 
@@ -203,7 +205,7 @@ impl Perform for Wait {
         let (id, mut changes) = (block_in_place(|| find(node, &self.id))?, node.space.changes());
         let deadline = self.timeout.map_or(u64::MAX, |timeout| now().saturating_add(timeout));
         loop {
-            let job = block_in_place(|| show(node, id))?;
+            let job = show_fresh(node, id).await?;
             if job.status.is_over() || now() >= deadline {
                 return Ok(job);
             }
@@ -268,6 +270,22 @@ fn show(node: &Node, id: JobId) -> Result<api::Job> {
     node.read(|ledger, replica| Ok(present(&spec, &job, &ledger.view, replica)))
 }
 
+/// A machine that has just woken must not call a job expired that ran while it slept.
+async fn show_fresh(node: &Node, id: JobId) -> Result<api::Job> {
+    let (spec, job) = block_in_place(|| load(node, id))?;
+    if now() >= spec.expires_at && is_unanswered(&job) {
+        let _ = tokio::time::timeout(NEWS_TIME, network::sync(node)).await;
+    }
+    block_in_place(|| show(node, id))
+}
+
+/// Whether it was approved, and its machine has said nothing of it.
+fn is_unanswered(job: &Job) -> bool {
+    job.approvals().next().is_some()
+        && job.withdrawal().is_none()
+        && job.by_target().next().is_none()
+}
+
 fn present(spec: &Spec, job: &Job, view: &View, replica: &Replica) -> api::Job {
     let (status, refusal) = job.status(spec, replica.roster(), now());
     let (node, ending) = (name_of(view, &spec.target), job.ending().map(|(_, ending)| ending));
@@ -282,6 +300,9 @@ fn present(spec: &Spec, job: &Job, view: &View, replica: &Replica) -> api::Job {
         (Status::Proposed, ..) => Some("it has no approval yet".into()),
         (Status::Approved, ..) => {
             Some(format!("it waits for {node}, the only machine that may run it"))
+        }
+        (Status::Expired, ..) if is_unanswered(job) => {
+            Some(format!("it has expired with no word from {node}, which may have run it offline"))
         }
         (Status::Running, _, Some(by)) => Some(format!("{by} has asked for it to stop")),
         (_, Some(Refusal::Withdrawn), Some(by)) => Some(format!("it was withdrawn on {by}")),
@@ -301,6 +322,7 @@ fn present(spec: &Spec, job: &Job, view: &View, replica: &Replica) -> api::Job {
         answer: summary(true),
         exit_code: ending.and_then(|ending| ending.exit_code),
         changed: ending.is_some_and(|ending| ending.result.is_some()),
+        left_behind: ending.and_then(|ending| ending.left_behind.clone()),
         proposed_at: spec.proposed_at,
         expires_at: spec.expires_at,
         started_at: job.start().map(|fact| fact.at),

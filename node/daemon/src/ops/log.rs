@@ -8,11 +8,17 @@ use agents_log::{LogError, Position, now};
 use tokio::task::block_in_place;
 
 use super::Perform;
-use crate::node::Node;
+use crate::{network, node::Node};
 
 impl Perform for Verify {
     async fn perform(self, node: &Arc<Node>) -> Result<Verdict> {
-        block_in_place(|| verify(node))
+        let mut verdict = block_in_place(|| verify(node))?;
+        if !problems(node).is_empty() {
+            // A relay or a peer can usually supply what is missing.
+            let _ = network::sync(node).await;
+        }
+        verdict.problems = problems(node);
+        Ok(verdict)
     }
 }
 
@@ -55,17 +61,20 @@ fn verify(node: &Node) -> Result<Verdict> {
     }
     let replica = node.space.replica();
     verdict.erased = (0..replica.graph().end()).filter(|&at| replica.is_erased(at)).count();
+    Ok(verdict)
+}
+
+fn problems(node: &Node) -> Vec<String> {
+    let replica = node.space.replica();
     let problems = [
         (replica.missing_bodies().len(), "entries have no body although nothing erased them"),
         (replica.stranded().len(), "entries wait for one that was lost to damage"),
     ];
-    verdict.problems.extend(
-        problems
-            .into_iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, what)| format!("{count} {what}")),
-    );
-    Ok(verdict)
+    problems
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!("{count} {what}"))
+        .collect()
 }
 
 /// Holds the replica only while it reads a batch, so that the node goes on working.

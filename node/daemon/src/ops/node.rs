@@ -4,7 +4,7 @@ use agents_api::{
     Failure, Result,
     node::{self as api, Count, Find, Inspect, List, Relay, Status, Stop},
 };
-use agents_log::{Replica, now};
+use agents_log::{Replica, now, sync::SyncError};
 use agents_shared::text;
 use tokio::task::block_in_place;
 
@@ -25,6 +25,9 @@ impl Perform for Inspect {
         let states: Vec<_> = node.network.links(|links| {
             urls.iter().map(|url| links.relays.get(url).map(health).unwrap_or_default()).collect()
         });
+        // A revoked machine is sent nothing, not even its revocation.
+        let turned_away =
+            states.iter().any(|(_, problem)| *problem == Some(SyncError::Revoked.to_string()));
         let peers: Vec<_> = node
             .network
             .links(|links| links.direct.iter().filter_map(|link| link.peer().key()).collect());
@@ -59,7 +62,7 @@ impl Perform for Inspect {
                     unsynced_blobs: unsynced_blobs(node, replica, best),
                     digest: view.digest(),
                     paused: contacts.paused,
-                    revoked: replica.roster().is_revoked(&node.here.node),
+                    revoked: turned_away || replica.roster().is_revoked(&node.here.node),
                     relays: relays.collect(),
                     peers: peers.into_iter().collect(),
                     forks: graph

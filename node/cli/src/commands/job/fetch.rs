@@ -45,11 +45,24 @@ impl Args {
                 format!("see `agents job show {short}`"),
             ));
         }
+        if let Some(dir) = &job.left_behind {
+            let whereabouts = format!("it is in {dir} on {}", job.node);
+            if !job.changed {
+                return Err(Failure::new(
+                    format!("the work of job {short} could not be sent back"),
+                    whereabouts,
+                ));
+            }
+            shell
+                .warn(format_args!("some of the job's work could not be sent back: {whereabouts}"));
+        }
         let mut json = serde_json::to_value(&job)?;
         if !job.changed {
             json["branch"] = serde_json::Value::Null;
             return shell.print(&json, || {
-                format!("Job {short} changed nothing, so there is no branch to make.")
+                format!(
+                    "Job {short} changed nothing that git keeps, so there is no branch to make."
+                )
             });
         }
 

@@ -115,7 +115,10 @@ pub(super) fn explain(error: RepositoryError) -> Failure {
             "point --repo at a git work tree, or make one with `git init`"
         }
         RepositoryError::Unsupported(_) => {
-            "use a full clone (`git fetch --unshallow`) that has neither submodules nor LFS files"
+            "use a full clone (`git fetch --unshallow`) that has no LFS files"
+        }
+        RepositoryError::Nested(_) => {
+            "if the job does not need it and it is untracked, list it in .git/info/exclude"
         }
         RepositoryError::Git(..) => "put right what git names, and try again",
         RepositoryError::Io(_) => "check that the disk has room",

@@ -45,6 +45,10 @@ pub(super) fn in_full(job: &Job) -> String {
         ("Started", show::optional(job.started_at.map(show::time))),
         ("Ended", show::optional(job.ended_at.map(show::time))),
         ("Result", show::optional(result)),
+        (
+            "Not sent back",
+            show::optional(job.left_behind.as_ref().map(|dir| format!("{dir} on {}", job.node))),
+        ),
     ]);
     let answer =
         show::optional(job.answer.as_ref().map(|answer| format!("\n{}", text::block(answer))));

@@ -1,5 +1,5 @@
 use agents_api::{
-    Failure, Result,
+    Failure, Hint, Result,
     node::List,
     roster::{Introduce, Read},
     sync::Now,
@@ -50,11 +50,20 @@ impl Args {
             shell.call_long("Syncing", &sync).ok();
         }
         let progress = shell.progress("Waiting for it to catch up");
-        if runtime.block_on(meeting.admit(&introduction)).is_ok() {
+        let arrived = runtime.block_on(meeting.admit(&introduction));
+        if arrived.is_ok() {
             shell.call(&sync).ok();
         }
         runtime.block_on(meeting.part(None));
         drop(progress);
+        let hint = format!(
+            "if it does not show up in `agents nodes`, run `agents node revoke {}`",
+            application.node.key.short()
+        );
+        arrived.explain(
+            format!("{} was admitted, but left before it had finished", application.name),
+            hint,
+        )?;
         let (name, node) = (&application.name, application.node.key.to_string());
         shell.print(&json!({ "name": name, "node": node, "code": application.code() }), || {
             format!("Admitted {name}.")
