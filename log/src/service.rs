@@ -17,7 +17,6 @@ pub fn run<T>(main: impl Future<Output = T>) -> io::Result<T> {
     tracing_subscriber::registry()
         .with(lines.log_internal_errors(false).with_filter(filter))
         .init();
-    give_back_large_blocks();
     let runtime = tokio::runtime::Runtime::new()?;
     let value = runtime.block_on(main);
     runtime.shutdown_background();
@@ -34,15 +33,4 @@ pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
             _ = terminate.recv() => {}
         }
     })
-}
-
-/// Left alone, glibc comes to keep blocks of up to 32 MiB on its heaps, where every table that grows
-/// with the log leaves its old self behind.
-fn give_back_large_blocks() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[expect(unsafe_code, reason = "the allocator has no other interface")]
-    // SAFETY: it takes two integers, and the process has no other thread yet.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
-    }
 }

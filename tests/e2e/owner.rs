@@ -81,7 +81,7 @@ fn the_passphrase_can_be_changed_and_when_forgotten_replaced() {
         "owner",
         "passphrase",
         "--new-passphrase-file",
-        &world.file("second", "\u{feff}the second one\r\n"),
+        &world.file("second", "\u{feff}the second one \r\n"),
     ]);
     assert!(!approve("passphrase") && approve(&world.file("second-again", "the second one")));
 

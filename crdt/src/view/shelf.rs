@@ -18,11 +18,12 @@ use serde_bytes::ByteBuf;
 use super::{Store, StoreError, Table};
 use crate::{record::Record, task};
 
-const PAGE: usize = 32;
+/// sled evicts nothing until some 16,000 writes have queued up, so this also bounds its memory.
+const PAGE: usize = 8;
 /// A record that encodes to more than this has a key of its own, so that pages stay small.
 const INLINE: usize = 512;
 /// Changed pages that may wait in memory.
-const UNSAVED: usize = 512;
+const UNSAVED: usize = 2048;
 
 /// Which records to list.
 #[derive(Debug, Default, Clone, Copy)]

@@ -47,7 +47,7 @@ pub(crate) fn new_passphrase(file: Option<&Path>, option: &str) -> Result<Zeroiz
             "it is what keeps your agents from approving their own jobs, so choose one",
         ));
     }
-    if file.is_none() && ask("The same again: ", option)? != passphrase {
+    if file.is_none() && self::passphrase(None, "The same again: ", option)? != passphrase {
         return Err(Failure::new("the two passphrases differ", "nothing was changed; try again"));
     }
     Ok(passphrase)
@@ -95,13 +95,10 @@ impl Shell {
     }
 }
 
+/// White space around it cannot be seen, and editors add it, so it is no part of the passphrase.
 fn passphrase(file: Option<&Path>, prompt: &str, option: &str) -> Result<Zeroizing<String>> {
-    match file {
-        Some(file) => {
-            Ok(Zeroizing::new(read_file(file)?.lines().next().unwrap_or_default().to_owned()))
-        }
-        None => ask(prompt, option),
-    }
+    let text = file.map_or_else(|| ask(prompt, option), read_file)?;
+    Ok(Zeroizing::new(text.split(['\r', '\n']).next().unwrap_or_default().trim().to_owned()))
 }
 
 fn read_file(file: &Path) -> Result<Zeroizing<String>> {
