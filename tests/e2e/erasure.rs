@@ -97,3 +97,21 @@ fn an_erased_job_takes_its_repository_output_and_folder_along() {
     laptop.stop();
     assert!(files_with(&laptop.home, "swordfish").is_empty());
 }
+
+#[test]
+fn a_jobs_repository_is_collected_a_month_after_its_expiry_and_its_output_stays() {
+    use agents_shared::limits::DAY;
+    let world = world!();
+    let (laptop, repo) = (world.machine("laptop"), world.repo("project"));
+    laptop.enable(None);
+    let job = laptop.propose(&laptop, Some(&repo), &["--no-sandbox", "--approve"], "echo said");
+    let expires_at = laptop.await_job(&job, "done")["expires_at"].as_u64().unwrap();
+
+    let left_after = |days: u64| {
+        let space = &Rogue::on(&laptop).space;
+        space.blobs().collect(&space.replica(), expires_at + days * DAY).unwrap();
+        files_in(&laptop.space_dir().join("blobs")).len()
+    };
+    assert_eq!([29, 31, 3650].map(left_after), [2, 1, 1]);
+    assert_eq!(laptop.ok(&["job", "logs", &job]), "said\n");
+}
