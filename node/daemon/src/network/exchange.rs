@@ -141,17 +141,28 @@ pub(crate) async fn fetch(node: &Node, blob: &Blob) -> Result<()> {
     if !connected.iter().any(|outcome| outcome.is_ok()) {
         peers(node).await;
     }
+    download(node, blob.id, blob.size).await.map_err(|why| {
+        Failure::new(
+            format!("the data is not on this machine, and could not be fetched: {why}"),
+            "run `agents sync` on the machine that made it, which says why if a relay will not take it",
+        )
+    })
+}
+
+/// Asks each link that is there now for a blob, until one has it.
+pub(crate) async fn download(
+    node: &Node,
+    id: BlobId,
+    size: u64,
+) -> std::result::Result<(), NetError> {
     let mut why = NetError::Unreachable("no relay or other machine answers".into());
     for link in node.network.links(Links::all) {
-        match link.download(blob.id, blob.size).await {
+        match link.download(id, size).await {
             Ok(()) => return Ok(()),
             Err(error) => why = error,
         }
     }
-    Err(Failure::new(
-        format!("the data is not on this machine, and could not be fetched: {why}"),
-        "run `agents sync` on the machine that made it, which says why if a relay will not take it",
-    ))
+    Err(why)
 }
 
 pub(super) async fn send_all_blobs(node: &Node) {

@@ -99,11 +99,8 @@ impl Perform for Backup {
         // Results stay where they were made until someone asks, and a backup should have them all.
         let named = node.space.replica().blobs(now());
         for (_, blob) in named.into_values().filter(|(_, blob)| !node.space.blobs().has(&blob.id)) {
-            for link in node.network.links(network::Links::all) {
-                if link.download(blob.id, blob.size).await.is_ok() {
-                    break;
-                }
-            }
+            // What cannot be had is counted in the reply.
+            let _ = network::download(node, blob.id, blob.size).await;
         }
         write_out(node, &self.file, |file| {
             backup::write(&node.space, &root.recipient, &relays, file)
