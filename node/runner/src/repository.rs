@@ -6,7 +6,7 @@ mod git;
 
 use std::path::{Path, PathBuf};
 
-use self::git::Git;
+pub use self::git::Git;
 
 /// Why a repository could not be packed or fetched into.
 #[derive(Debug, thiserror::Error)]
