@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, net::SocketAddr};
 use agents_api::{Failure, Hint, Home, Result};
 use agents_log::files;
 use agents_runner::Policy;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de::Error as _};
 use toml_edit::{DocumentMut, table, value};
 
 /// All settings. An unknown key is an error, so that a mistyped restriction is not passed over.
@@ -18,6 +18,17 @@ pub struct Config {
     pub jobs: Policy,
     /// Read whenever a job is about to start.
     pub providers: BTreeMap<String, agents_providers::Settings>,
+    /// Read whenever context is asked for.
+    pub context: Context,
+}
+
+/// What an agent is told about a project.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Context {
+    /// The most characters, unless the request says otherwise.
+    #[serde(deserialize_with = "budget")]
+    pub budget: usize,
 }
 
 /// How this node meets others without a relay.
@@ -48,6 +59,12 @@ impl Config {
             )),
             None => Ok(config),
         }
+    }
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self { budget: 16_000 }
     }
 }
 
@@ -83,6 +100,13 @@ impl Network {
         }
         files::create_dir(&home.config)?;
         Ok(files::write(&home.config_file(), document.to_string().as_bytes())?)
+    }
+}
+
+fn budget<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<usize, D::Error> {
+    match usize::deserialize(from)? {
+        budget @ 1000..=100_000 => Ok(budget),
+        _ => Err(D::Error::custom("the budget is from 1000 to 100000 characters")),
     }
 }
 
