@@ -1,12 +1,18 @@
-//! One adapter for each coding agent: how it is started, how it is logged in, and what its output means.
+//! One adapter for each coding agent: how it is started, how it is logged in, what its output
+//! means, and how its own settings are connected to a node.
 //!
 //! Adapters start no process. They describe one, and then turn its lines into [`Reaction`]s.
 
 pub mod claude;
+pub mod connect;
+pub mod hook;
+mod vendor;
 
 use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::Deserialize;
+
+pub use self::vendor::Vendor;
 
 /// The agents that a job can name.
 pub const NAMES: [&str; 1] = [claude::NAME];

@@ -10,9 +10,9 @@ use std::{
 
 use serde_json::Value;
 
-use crate::Settings;
+use crate::{Settings, Vendor};
 
-pub(super) const HOME_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
+pub(super) const HOME_VARIABLE: &str = Vendor::Claude.home_variable();
 
 const API_KEY: &str = "ANTHROPIC_API_KEY";
 const CREDENTIALS: [&str; 3] = [API_KEY, "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
