@@ -6,7 +6,7 @@ use std::{
 };
 
 use agents_crdt::{
-    Ledger,
+    Ledger, Target,
     task::{Change, Status},
     view::{MemoryStore, View},
 };
@@ -104,11 +104,17 @@ pub(crate) fn add_tasks(machine: &Machine, count: usize, edits: f64) {
                 body: Some(title(number)),
                 ..Change::default()
             };
-            ledger.edit_task(replica, rng, now(), id, &change).unwrap();
+            ledger
+                .perform(replica, rng, now(), None, |desk| {
+                    desk.edit_task(&Target::new(id), &change)
+                })
+                .unwrap();
         } else {
             let label = Vec::from_iter((number % 100 == 0).then(|| "rare".to_owned()));
             let task = Change { title: Some(title(number)), label, ..Change::default() };
-            ids.push(ledger.add_task(replica, rng, now(), &task).unwrap());
+            ids.push(
+                ledger.perform(replica, rng, now(), None, |desk| desk.add_task(&task)).unwrap(),
+            );
         }
     }
 }

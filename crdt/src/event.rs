@@ -4,20 +4,26 @@ use agents_log::{BlobRef, Draft, Entry, ErasureSecret, Unreadable, Writer};
 use agents_shared::{Millis, codec};
 use serde::{Deserialize, Serialize};
 
-use crate::{job::JobEvent, machine::Machine, record::Edit};
+use crate::{
+    job::JobEvent,
+    machine::Machine,
+    record::{Edit, Kind},
+};
 
 // A payload that changes shape takes a new number, so that older nodes set it aside until upgraded.
 const MACHINE: u32 = 1;
 const TASK: u32 = 2;
 const JOB: u32 = 3;
+const KNOWLEDGE: u32 = 4;
+const PROJECT: u32 = 5;
 
 /// Something that happened.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Event {
     /// The author describes itself.
     Machine(Machine),
-    /// A task is created or changed.
-    Task(Edit),
+    /// A record is created or changed.
+    Record(Kind, Edit),
     /// A job moves on.
     Job(JobEvent),
 }
@@ -42,7 +48,7 @@ pub enum Unusable {
     Revoked,
     /// It edits a version of a record that is not here.
     #[error("an earlier edit of its record is missing")]
-    Waiting(agents_shared::RecordId),
+    Waiting(Kind, agents_shared::RecordId),
     /// It descends from an entry that damage took.
     #[error("it waits for an entry that was damaged on this disk")]
     Stranded,
@@ -72,11 +78,17 @@ impl Event {
     pub fn decode(body: &[u8]) -> Result<(Millis, Self), Unusable> {
         let ((kind, at), payload) =
             codec::decode_prefix::<(u32, Millis)>(body).map_err(|_| Unusable::Garbled)?;
+        let record = |kind| {
+            let edit = codec::decode(payload).ok().filter(Edit::is_well_formed)?;
+            Some(Self::Record(kind, edit))
+        };
         let event = match kind {
             MACHINE => {
                 codec::decode(payload).ok().filter(Machine::is_well_formed).map(Self::Machine)
             }
-            TASK => codec::decode(payload).ok().filter(Edit::is_well_formed).map(Self::Task),
+            TASK => record(Kind::Task),
+            KNOWLEDGE => record(Kind::Knowledge),
+            PROJECT => record(Kind::Project),
             JOB => codec::decode(payload).ok().map(Self::Job),
             _ => return Err(Unusable::UnknownKind(kind)),
         };
@@ -87,7 +99,9 @@ impl Event {
     pub fn draft(&self, at: Millis) -> Draft {
         let body = match self {
             Self::Machine(machine) => codec::encode(&(MACHINE, at, machine)),
-            Self::Task(edit) => codec::encode(&(TASK, at, edit)),
+            Self::Record(Kind::Task, edit) => codec::encode(&(TASK, at, edit)),
+            Self::Record(Kind::Knowledge, edit) => codec::encode(&(KNOWLEDGE, at, edit)),
+            Self::Record(Kind::Project, edit) => codec::encode(&(PROJECT, at, edit)),
             Self::Job(event) => codec::encode(&(JOB, at, event)),
         };
         Draft {
@@ -102,7 +116,7 @@ impl Event {
     pub fn subject(&self) -> ErasureSecret {
         match self {
             Self::Machine(machine) => ErasureSecret::of(&machine.incarnation.0),
-            Self::Task(edit) => ErasureSecret::of(&edit.record.0),
+            Self::Record(_, edit) => ErasureSecret::of(&edit.record.0),
             Self::Job(event) => ErasureSecret::of(&event.job().0),
         }
     }
@@ -115,7 +129,8 @@ impl Event {
     fn blobs(&self) -> Vec<BlobRef> {
         match self {
             Self::Job(event) => event.blobs(),
-            Self::Machine(_) | Self::Task(_) => Vec::new(),
+            Self::Record(_, edit) => edit.files().map(|blob| blob.reference(None)).collect(),
+            Self::Machine(_) => Vec::new(),
         }
     }
 }

@@ -1,13 +1,12 @@
 //! One node's hand on a space: it turns commands into events in the log, and folds the log into the view.
 
 use agents_log::{LogError, Position, Replica, Writer};
-use agents_shared::{Millis, RecordId};
+use agents_shared::Millis;
 use rand::CryptoRng;
 
 use crate::{
-    Event,
-    record::Edit,
-    task::{Change, InvalidChange},
+    Desk, Event, Invalid, Reader,
+    project::Clues,
     view::{StoreError, View},
 };
 
@@ -22,10 +21,7 @@ pub enum Error {
     View(#[from] StoreError),
     /// The command is wrong.
     #[error(transparent)]
-    Invalid(#[from] InvalidChange),
-    /// The command names a task that is not there.
-    #[error("there is no task {0}")]
-    NoSuchTask(RecordId),
+    Invalid(#[from] Invalid),
 }
 
 /// A node's keys and its view. What it writes is durable once the replica commits.
@@ -61,54 +57,27 @@ impl Ledger {
         Ok(self.writer.write(replica, rng, event.draft(now))?)
     }
 
-    /// Adds a task.
-    pub fn add_task(
+    /// For queries on the view as it stands.
+    pub fn reader<'a>(&'a self, replica: &'a Replica, now: Millis) -> Reader<'a> {
+        Reader { view: &self.view, writer: &self.writer, replica, now, clues: None }
+    }
+
+    /// Runs a command on records as they stand after everything in `replica`. What it drafts is
+    /// written only if all of it succeeds.
+    pub fn perform<T>(
         &mut self,
         replica: &mut Replica,
         rng: &mut impl CryptoRng,
         now: Millis,
-        task: &Change,
-    ) -> Result<RecordId, Error> {
-        task.title.as_ref().ok_or(InvalidChange::Empty("title"))?;
-        let record = RecordId::random(rng);
-        self.write(
-            replica,
-            rng,
-            now,
-            &Event::Task(Edit { record, previous: Vec::new(), ops: task.ops("")? }),
-        )?;
-        Ok(record)
-    }
-
-    /// Changes a task, as it stands after everything in `replica`.
-    pub fn edit_task(
-        &mut self,
-        replica: &mut Replica,
-        rng: &mut impl CryptoRng,
-        now: Millis,
-        id: RecordId,
-        change: &Change,
-    ) -> Result<(), Error> {
-        let (mut edit, body) = self.next_edit(replica, id)?.ok_or(Error::NoSuchTask(id))?;
-        edit.ops = change.ops(&body)?;
-        if !edit.ops.is_empty() {
-            self.write(replica, rng, now, &Event::Task(edit))?;
-        }
-        Ok(())
-    }
-
-    /// An empty edit on top of all that the record has, and the record's body.
-    pub(crate) fn next_edit(
-        &mut self,
-        replica: &Replica,
-        id: RecordId,
-    ) -> Result<Option<(Edit, String)>, Error> {
+        clues: Option<&Clues>,
+        command: impl FnOnce(&mut Desk<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         self.catch_up(replica)?;
-        Ok(self.view.record(id)?.map(|record| {
-            let mut previous: Vec<_> =
-                record.heads.iter().map(|&head| replica.graph().id(head)).collect();
-            previous.sort();
-            (Edit { record: id, previous, ops: Vec::new() }, record.content.body)
-        }))
+        let mut desk = Desk::new(self.reader(replica, now).within(clues), rng);
+        let outcome = command(&mut desk)?;
+        for event in desk.into_events() {
+            self.write(replica, rng, now, &event)?;
+        }
+        Ok(outcome)
     }
 }

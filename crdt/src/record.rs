@@ -1,4 +1,4 @@
-//! Records: things that several machines edit at once, such as tasks.
+//! Records: things that several machines edit at once, namely tasks, knowledge and projects.
 //!
 //! Each edit names the record's latest edits as its writer knew them, so a record's history is a graph
 //! of its own, and its content is a function of that graph alone. Wall clocks decide nothing.
@@ -7,20 +7,32 @@
 //! the whole history: registers in `history`, the body in `body`.
 
 mod body;
+mod content;
 mod history;
+mod revision;
 mod splice;
 
-use std::collections::BTreeMap;
+use std::fmt;
 
-use agents_log::Position;
+use agents_log::{LogError, Position, Replica, Writer, blob::Blob};
 use agents_shared::{EntryId, Millis, RecordId};
 use serde::{Deserialize, Serialize};
 
 use self::history::History;
-pub use self::splice::{Splice, diff};
+pub use self::{
+    content::Content,
+    revision::Revision,
+    splice::{Splice, diff},
+};
+use crate::Event;
 
 /// Operations in one edit.
 const OPS: usize = 2048;
+
+words! {
+    /// What sort of thing a record is.
+    pub enum Kind { Task, Knowledge, Project }
+}
 
 /// One change to one record.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,6 +48,14 @@ pub struct Edit {
 impl Edit {
     pub(crate) fn is_well_formed(&self) -> bool {
         self.ops.len() <= OPS && self.previous.is_sorted_by(|a, b| a < b)
+    }
+
+    /// The files that it attaches.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Blob> {
+        self.writes().filter_map(|write| match write {
+            (Register::File(blob), Some(_)) => Some(&**blob),
+            _ => None,
+        })
     }
 
     fn writes(&self) -> impl DoubleEndedIterator<Item = (&Register, &Option<String>)> {
@@ -69,28 +89,31 @@ pub enum Register {
     Field(String),
     /// A label, which is on while it has any value.
     Label(String),
+    /// One item of a named list, such as a step, under a key of its own.
+    Item(String, String),
+    /// An attached file. The value is its name.
+    File(Box<Blob>),
 }
 
-/// What a record says. It is the same on every node that has the same edits.
-#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Content {
-    /// Each register's distinct values, the winner first.
-    pub registers: BTreeMap<Register, Vec<Option<String>>>,
-    /// The text.
-    pub body: String,
-    /// The earliest creation, by its writer's clock.
-    pub created: Millis,
-    /// The latest edit, by its writer's clock.
-    pub updated: Millis,
+impl Register {
+    pub(crate) fn field(name: &str) -> Self {
+        Self::Field(name.into())
+    }
+
+    pub(crate) fn item(list: &str, key: impl ToString) -> Self {
+        Self::Item(list.into(), key.to_string())
+    }
 }
 
-impl Content {
-    /// The labels that are on, in alphabetical order.
-    pub fn labels(&self) -> impl Iterator<Item = &str> {
-        self.registers.iter().filter_map(|(register, values)| match (register, values.first()) {
-            (Register::Label(label), Some(Some(_))) => Some(label.as_str()),
-            _ => None,
-        })
+/// Its name in conflicts and in history.
+impl fmt::Display for Register {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Field(name) => f.write_str(name),
+            Self::Label(label) => write!(f, "label:{label}"),
+            Self::Item(list, key) => write!(f, "{list}:{key}"),
+            Self::File(blob) => write!(f, "file:{}", blob.id.short()),
+        }
     }
 }
 
@@ -117,6 +140,24 @@ pub(crate) struct Record {
     checkpoint: Option<(Position, String)>,
 }
 
+impl Logged {
+    pub(crate) fn new(replica: &Replica, position: Position, at: Millis, edit: Edit) -> Self {
+        // An entry that is not in the log gets a position that no history has.
+        let find = |id| replica.graph().position(id).unwrap_or(Position::MAX);
+        let mut previous: Vec<_> = edit.previous.iter().map(find).collect();
+        previous.sort();
+        Self { position, id: replica.graph().id(position), at, edit, previous }
+    }
+
+    /// Reads back an edit that was folded before.
+    pub(crate) fn load(replica: &Replica, writer: &Writer, at: Position) -> Result<Self, LogError> {
+        match Event::read(writer, &replica.read(at)?) {
+            Ok((written, Event::Record(_, edit))) => Ok(Self::new(replica, at, written, edit)),
+            _ => Err(LogError::Damaged),
+        }
+    }
+}
+
 impl Record {
     /// Takes in `edits`, each of which names only edits that are in the record or come before it.
     /// `load` reads an earlier edit back, and is called only if branches meet.
@@ -133,13 +174,22 @@ impl Record {
             let earlier = self.history.iter().copied().map(load);
             let history = History::new(earlier.chain(edits.map(Ok)).collect::<Result<_, E>>()?);
             let body = body::merged(&history, &mut self.checkpoint);
-            self.content = Content { body, ..history.content() };
-            self.heads =
-                history.heads().into_iter().map(|head| history.edits[head].position).collect();
+            let heads: Vec<_> = history.heads().into_iter().map(|at| &history.edits[at]).collect();
+            let revision = Revision::of(heads.iter().map(|head| head.id));
+            self.content = Content { body, revision, ..history.content() };
+            self.heads = heads.iter().map(|head| head.position).collect();
             self.heads.sort();
             self.history = history.edits.iter().map(|logged| logged.position).collect();
         }
         Ok(())
+    }
+
+    /// What the next edit names.
+    pub(crate) fn previous(&self, replica: &Replica) -> Vec<EntryId> {
+        let mut previous: Vec<_> =
+            self.heads.iter().map(|&head| replica.graph().id(head)).collect();
+        previous.sort();
+        previous
     }
 
     fn append(&mut self, logged: &Logged) {
@@ -152,6 +202,7 @@ impl Record {
             content.created = logged.at;
         }
         content.updated = content.updated.max(logged.at);
+        content.revision = Revision::of([logged.id]);
         self.heads = vec![logged.position];
         self.history.push(logged.position);
     }

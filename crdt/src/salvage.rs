@@ -6,7 +6,7 @@
 use agents_log::Replica;
 use rand::CryptoRng;
 
-use crate::{Error, Event, Ledger, record::Edit};
+use crate::{Error, Event, Ledger};
 
 impl Ledger {
     /// Writes this node's stranded events anew and gives up the stranded entries. Returns how many
@@ -25,11 +25,11 @@ impl Ledger {
         let all_readable = !events.contains(&Err(crate::Unusable::NoKey));
         let mut saved = 0;
         for (at, mut event) in events.into_iter().flatten().filter(|_| all_readable) {
-            if let Event::Task(Edit { record, previous, .. }) = &mut event {
-                *previous = self
-                    .next_edit(replica, *record)?
-                    .map(|(next, _)| next.previous)
-                    .unwrap_or_default();
+            if let Event::Record(kind, edit) = &mut event {
+                self.catch_up(replica)?;
+                let known = self.view.record(*kind, edit.record)?;
+                edit.previous =
+                    known.map(|known| known.record.previous(replica)).unwrap_or_default();
             }
             self.write(replica, rng, at, &event)?;
             saved += 1;

@@ -2,10 +2,12 @@
 //!
 //! It holds nothing that the log cannot give again, so it is thrown away on any doubt.
 
+mod facet;
 mod fold;
 mod query;
 mod shelf;
 mod store;
+mod web;
 
 use std::collections::BTreeMap;
 
@@ -13,25 +15,29 @@ use agents_log::{Position, Versions};
 use agents_shared::{Digest, EntryId, Millis, PublicKey, codec};
 use serde::{Deserialize, Serialize};
 
-use self::shelf::Shelf;
+use self::web::Web;
+pub(crate) use self::{
+    facet::Facet,
+    shelf::{Filed, Shelf},
+};
 pub use self::{
     query::Lookup,
-    shelf::Filter,
     store::{MemoryStore, Rows, SledStore, Store, StoreError},
+    web::Relation,
 };
-use crate::{Unusable, machine::Machine};
+use crate::{Unusable, machine::Machine, record::Kind};
 
 /// Raised with any change to what is stored or to how events fold, which rebuilds the view and so
 /// takes up the entries that an earlier release set aside.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// The first byte of a key.
 #[derive(Clone, Copy)]
 #[repr(u8)]
 enum Table {
-    /// The [`Shelf`]'s, by number.
+    /// Each [`Shelf`]'s, by kind and number.
     Pages = b'p',
-    /// Those that are too large for a page, by id.
+    /// Those that are too large for a page, by kind and number.
     LargeRecords = b'r',
     /// By id.
     Jobs = b'j',
@@ -44,17 +50,38 @@ impl Table {
 }
 
 /// The part of the view that is small enough to live in memory.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct State {
     /// The next position to fold.
     cursor: Position,
     versions: Versions,
     set_aside: BTreeMap<Position, Unusable>,
-    tasks: Shelf,
+    /// By [`Kind`].
+    shelves: [Shelf; 3],
+    /// By [`Relation`].
+    webs: [Web; 3],
+    /// Whether a search index follows this view. None does after [`View::clear`].
+    indexed: bool,
     machines: BTreeMap<PublicKey, (EntryId, Machine)>,
     last_writes: BTreeMap<PublicKey, Millis>,
-    /// The XOR of a hash of each task, job and machine.
+    /// The XOR of a hash of each record, job and machine.
     digest: Digest,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self {
+            cursor: 0,
+            versions: Versions::default(),
+            set_aside: BTreeMap::new(),
+            shelves: [Kind::Task, Kind::Knowledge, Kind::Project].map(Shelf::new),
+            webs: Default::default(),
+            indexed: false,
+            machines: BTreeMap::new(),
+            last_writes: BTreeMap::new(),
+            digest: Digest::default(),
+        }
+    }
 }
 
 /// The view of one space.
@@ -104,6 +131,11 @@ impl View {
     /// What a node last said about itself.
     pub fn machine(&self, node: &PublicKey) -> Option<&Machine> {
         self.state.machines.get(node).map(|(_, machine)| machine)
+    }
+
+    /// What people call a node: its name, or the start of its key until it has given one.
+    pub fn name_of(&self, node: &PublicKey) -> String {
+        self.machine(node).map_or_else(|| node.short(), |machine| machine.name.clone())
     }
 
     /// When a node last wrote, by its own clock.

@@ -24,7 +24,7 @@ use crate::{
 const GRACE: Duration = Duration::from_millis(limits::DAY);
 
 /// All that is needed to fetch and open a blob.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Blob {
     /// The hash of the sealed bytes.
     pub id: BlobId,

@@ -4,7 +4,7 @@ mod signal;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use agents_shared::{Identity, KeyId, PublicKey, SecretKey, SpaceId, codec, limits};
+use agents_shared::{Identity, KeyId, PublicKey, RecordId, SecretKey, SpaceId, codec, limits};
 use rand::CryptoRng;
 
 use crate::{
@@ -107,6 +107,13 @@ impl Writer {
         let body = entry.body().ok_or(Unreadable::NoBody)?;
         let key = self.keys.get(key).or_else(|| self.strays.get(key)).ok_or(Unreadable::NoKey)?;
         key.open(&codec::encode(&entry.header().place), body).map_err(|_| Unreadable::Garbled)
+    }
+
+    /// An id that every member derives alike from `cause`, and that nobody outside can guess. It is
+    /// keyed by the space's first key, which was minted before there was a second member.
+    pub fn derive_id(&self, replica: &Replica, cause: &[u8]) -> Option<RecordId> {
+        let first = self.keys.get(&replica.custody().grants.first()?.1.key)?;
+        Some(RecordId::derive("agents derived id v1", &codec::encode(&(first, cause))))
     }
 
     /// Seals, signs and inserts an event, under a key that nobody outside the roster can have.

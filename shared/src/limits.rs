@@ -18,19 +18,32 @@ pub const FRAME: usize = 4 << 20;
 /// Bytes in one blob.
 pub const BLOB: u64 = 16 << 30;
 
-/// Bytes in a task's body, a prompt or a command line.
+/// Bytes in a record's body, a prompt or a command line.
 pub const TEXT: usize = 1 << 20;
-/// Bytes in a title.
+/// Bytes in a title, a step, a link or another line of text.
 pub const TITLE: usize = 4096;
 /// Bytes in a label or a machine's name.
 pub const NAME: usize = 128;
-/// Labels that one command may add or remove.
-pub const LABELS: usize = 256;
+/// Bytes in one line of a task's log or decisions.
+pub const NOTE: usize = 64 << 10;
+/// Fields, labels, steps and other items that one command may set on a record.
+pub const CHANGES: usize = 1000;
+
+/// How long a claim on a task lasts, unless it says otherwise.
+pub const CLAIM_DEFAULT: Millis = 60 * MINUTE;
+/// The longest claim.
+pub const CLAIM: Millis = 30 * DAY;
+/// The furthest ahead of its due time that a task can be reminded of.
+pub const REMINDER: Millis = 30 * DAY;
+/// The characters that an agent's context may be asked to fit in.
+pub const CONTEXT: std::ops::RangeInclusive<usize> = 1000..=100_000;
 
 /// How long a job may wait to start, unless its proposal says otherwise.
 pub const JOB_EXPIRY_DEFAULT: Millis = DAY;
 /// The longest that a job may wait to start.
 pub const JOB_EXPIRY: Millis = 7 * DAY;
+/// How long a job may run, unless its proposal says otherwise.
+pub const JOB_TIME_DEFAULT: Millis = DAY / 2;
 /// Bytes of a job's output that are kept.
 pub const JOB_OUTPUT: u64 = 256 << 20;
 /// How long after a job's expiry the repository that was sent with it is kept.

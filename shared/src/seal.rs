@@ -25,7 +25,7 @@ const ENVELOPE_INFO: &[u8] = b"agents envelope v1";
 pub struct Unopenable;
 
 /// 32 secret bytes: a space key, a blob's key or a seed. They are wiped when dropped.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize, ZeroizeOnDrop)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ZeroizeOnDrop)]
 pub struct SecretKey([u8; 32]);
 
 impl SecretKey {

@@ -17,6 +17,8 @@ pub enum Domain {
     JobApproval,
     /// A member's claim to one end of a connection.
     Link,
+    /// An approver's word that a note says what its owner means.
+    Confirmation,
 }
 
 impl Domain {
@@ -25,6 +27,7 @@ impl Domain {
             Self::Entry => b"agents entry v1\0",
             Self::JobApproval => b"agents job approval v1\0",
             Self::Link => b"agents link v1\0",
+            Self::Confirmation => b"agents confirmation v1\0",
         };
         [name, message].concat()
     }

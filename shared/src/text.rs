@@ -18,6 +18,13 @@ pub fn exact(text: &str) -> String {
     escape(text, |c| c != '\n' && (drives_display(c) || is_invisible(c)))
 }
 
+/// Up to `length` characters of the first line, with an ellipsis if there is more.
+pub fn excerpt(text: &str, length: usize) -> String {
+    let start: String =
+        text.trim().lines().next().unwrap_or_default().chars().take(length).collect();
+    if start.len() < text.trim().len() { start + "…" } else { start }
+}
+
 fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {

@@ -5,6 +5,7 @@
 mod approvals;
 mod bad_input;
 mod claude;
+mod connect;
 mod copies;
 mod demo;
 mod erasure;
@@ -13,6 +14,10 @@ mod manual;
 mod owner;
 mod pairing;
 mod relays;
+mod reminders;
 mod sandbox;
 mod sync;
+mod task_flow;
+mod task_merges;
 mod tasks;
+mod vendors;

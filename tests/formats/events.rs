@@ -4,7 +4,7 @@ use agents_crdt::{
     Event, Unusable,
     job::{Action, Approval, Ending, JobEvent, Outcome, Refusal, Repository, Sandbox, Spec, Step},
     machine::Machine,
-    record::{Edit, Op, Register, Splice},
+    record::{Edit, Kind, Op, Register, Splice},
 };
 use agents_log::{Verified, Writer, blob::Blob, trust::Context};
 use agents_shared::{BlobId, Digest, EntryId, Incarnation, RecordId, codec};
@@ -51,8 +51,17 @@ fn an_unknown_kind_is_told_from_a_garbled_body() {
 }
 
 fn events() -> Vec<(&'static str, Event)> {
-    let edit = |previous, ops| Event::Task(Edit { record: RecordId([7; 16]), previous, ops });
+    let edit = |previous, ops| {
+        Event::Record(Kind::Task, Edit { record: RecordId([7; 16]), previous, ops })
+    };
     let clear = Op::Set(Register::Label("bug".into()), None);
+    let step =
+        Op::Set(Register::Item("step".into(), "000001-0a0b0c0d".into()), Some("Test".into()));
+    let file = Op::Set(Register::File(blob(2).into()), Some("scan.pdf".into()));
+    let other = |kind| {
+        let ops = vec![set("title", "Kiln")];
+        Event::Record(kind, Edit { record: RecordId([8; 16]), previous: Vec::new(), ops })
+    };
     let machine = Machine {
         serial: 300,
         name: "laptop".into(),
@@ -105,6 +114,9 @@ fn events() -> Vec<(&'static str, Event)> {
             "task-edited",
             edit(vec![EntryId([0; 32]), EntryId([1; 32])], vec![clear, splice(1, 200, "x")]),
         ),
+        ("task-items", edit(vec![EntryId([0; 32])], vec![step, file])),
+        ("knowledge", other(Kind::Knowledge)),
+        ("project", other(Kind::Project)),
         ("machine", Event::Machine(machine)),
         ("proposed-agent", propose(agent)),
         ("proposed-waived", propose(Spec { sandbox: Sandbox::Waived, ..spec() })),

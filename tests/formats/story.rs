@@ -7,7 +7,7 @@ use agents_crdt::{
     Event,
     job::{self, Approval, Ending, JobEvent, Outcome, Spec, Step},
     machine::Machine,
-    record::{Edit, Op},
+    record::{Edit, Kind, Op},
 };
 use agents_log::{
     Class, ErasureSecret, Space, Verified, Writer,
@@ -120,7 +120,7 @@ impl Story {
 
     fn edit(&mut self, node: &mut Writer, id: u8, previous: &[EntryId], ops: Vec<Op>) -> EntryId {
         let edit = Edit { record: RecordId([id; 16]), previous: previous.to_vec(), ops };
-        self.record(node, Event::Task(edit))
+        self.record(node, Event::Record(Kind::Task, edit))
     }
 
     fn record(&mut self, node: &mut Writer, event: Event) -> EntryId {

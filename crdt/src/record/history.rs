@@ -37,7 +37,7 @@ impl History {
         (0..self.edits.len()).filter(|index| !named.contains(index)).collect()
     }
 
-    /// Everything but the body. A value stays until an edit that descends from it writes the same
+    /// The registers and the times. A value stays until an edit that descends from it writes the same
     /// register, and among those that stay the highest rank wins.
     pub(super) fn content(&self) -> Content {
         let mut order: Vec<_> = (0..self.edits.len()).collect();
@@ -61,9 +61,9 @@ impl History {
         let creations = self.edits.iter().filter(|logged| logged.previous.is_empty());
         Content {
             registers,
-            body: String::new(),
             created: creations.map(|logged| logged.at).min().unwrap_or(0),
             updated: self.edits.iter().map(|logged| logged.at).max().unwrap_or(0),
+            ..Content::default()
         }
     }
 }

@@ -6,12 +6,12 @@ use agents_log::{Class, Entry, LogError, Position, Replica, Writer};
 use agents_shared::{Digest, Millis, RecordId, codec};
 use serde::Serialize;
 
-use super::{Table, View};
+use super::{Facet, Relation, Table, View, facet};
 use crate::{
     Error, Event, Unusable,
     job::JobEvent,
     machine::Machine,
-    record::{Edit, Logged},
+    record::{Content, Kind, Logged},
 };
 
 /// Entries folded in one go. Branches are merged once for each batch, not for each edit.
@@ -43,22 +43,21 @@ impl View {
             match event {
                 Event::Machine(machine) => self.fold_machine(&entry, machine),
                 Event::Job(event) => self.fold_job(&entry, written, event)?,
-                Event::Task(edit) => {
-                    edits.entry(edit.record).or_default().push(logged(replica, at, written, edit))
+                Event::Record(kind, edit) => {
+                    let of_record = edits.entry((kind, edit.record)).or_default();
+                    of_record.push(Logged::new(replica, at, written, edit));
                 }
             }
         }
-        let reload = |at| match Event::read(writer, &replica.read(at)?) {
-            Ok((written, Event::Task(edit))) => Ok(logged(replica, at, written, edit)),
-            _ => Err(LogError::Damaged),
-        };
-        let unblocked = |_: &Position, why: &mut Unusable| matches!(why, Unusable::Waiting(id) if edits.contains_key(id));
-        for (at, _) in self.state.set_aside.extract_if(.., unblocked).collect::<Vec<_>>() {
-            let waiting = reload(at)?;
-            edits.entry(waiting.edit.record).or_default().push(waiting);
+        let reload = |at| Logged::load(replica, writer, at);
+        let unblocked = |_: &Position, why: &mut Unusable| matches!(*why, Unusable::Waiting(kind, id) if edits.contains_key(&(kind, id)));
+        for (at, why) in self.state.set_aside.extract_if(.., unblocked).collect::<Vec<_>>() {
+            if let Unusable::Waiting(kind, id) = why {
+                edits.entry((kind, id)).or_default().push(reload(at)?);
+            }
         }
-        for (id, edits) in edits {
-            self.fold_task(id, edits, reload)?;
+        for ((kind, id), edits) in edits {
+            self.fold_record(kind, id, edits, reload)?;
         }
         (self.state.cursor, self.state.versions) = (end, versions);
         Ok(end == replica.graph().end())
@@ -111,26 +110,68 @@ impl View {
         Ok(self.store.put(key, codec::encode(&job))?)
     }
 
-    fn fold_task(
+    fn fold_record(
         &mut self,
+        kind: Kind,
         id: RecordId,
         edits: Vec<Logged>,
         reload: impl FnMut(Position) -> Result<Logged, LogError>,
     ) -> Result<(), Error> {
-        let known = self.record(id)?;
+        let known = self.record(kind, id)?;
         let (ready, waiting) =
-            sort_out(known.as_ref().map_or(&[], |record| &record.history), edits);
-        self.state
-            .set_aside
-            .extend(waiting.iter().map(|logged| (logged.position, Unusable::Waiting(id))));
+            sort_out(known.as_ref().map_or(&[], |known| &known.record.history), edits);
+        let waiting = waiting.iter().map(|logged| (logged.position, Unusable::Waiting(kind, id)));
+        self.state.set_aside.extend(waiting);
         if ready.is_empty() {
             return Ok(());
         }
-        let known = known.inspect(|record| self.toggle_digest(&(id, &record.content)));
-        let mut record = known.unwrap_or_default();
+        let (number, mut record) = known.map(|known| (known.number, known.record)).unzip();
+        let before = record.as_ref().map_or_else(Vec::new, |record| {
+            self.toggle_digest(&(kind, id, &record.content));
+            facet::of(kind, &record.content)
+        });
+        let record = record.get_or_insert_default();
         record.merge(ready, reload)?;
-        self.toggle_digest(&(id, &record.content));
-        Ok(self.state.tasks.put(&mut *self.store, id, &record)?)
+        self.toggle_digest(&(kind, id, &record.content));
+
+        let (shelf, after) =
+            (&mut self.state.shelves[kind as usize], facet::of(kind, &record.content));
+        let number = shelf.put(&mut *self.store, number, id, record)?;
+        shelf.refile(number, &before, &after);
+        if self.state.indexed {
+            shelf.changed.insert(number);
+        }
+        let was_open = before.contains(&Facet::Open);
+        self.relate(kind, id, &record.content, was_open != after.contains(&Facet::Open))
+    }
+
+    /// Updates what depends on several records: the webs, and which tasks are blocked.
+    fn relate(
+        &mut self,
+        kind: Kind,
+        id: RecordId,
+        content: &Content,
+        opened_or_closed: bool,
+    ) -> Result<(), Error> {
+        let mut affected = Vec::new();
+        for relation in Relation::ALL.into_iter().filter(|relation| relation.kind() == kind) {
+            let web = &mut self.state.webs[relation as usize];
+            let changed = web.point(id, relation.targets(content));
+            if relation == Relation::BlockedBy {
+                affected.extend(changed.then_some(id));
+                affected.extend(web.sources(id).filter(|_| opened_or_closed));
+            }
+        }
+        for task in affected {
+            let mut blocked = false;
+            for blocker in self.web(Relation::BlockedBy).targets(task) {
+                blocked = blocked || self.is_open(Kind::Task, blocker)?;
+            }
+            if let Some(number) = self.number(Kind::Task, task)? {
+                self.state.shelves[Kind::Task as usize].mark(number, &Facet::Blocked, blocked);
+            }
+        }
+        Ok(())
     }
 
     /// Adds an item to the digest, or takes it out again.
@@ -138,14 +179,6 @@ impl View {
         let hash = Digest::derive("agents view digest v1", &codec::encode(item));
         self.state.digest.0.iter_mut().zip(hash.0).for_each(|(sum, byte)| *sum ^= byte);
     }
-}
-
-fn logged(replica: &Replica, position: Position, at: Millis, edit: Edit) -> Logged {
-    // An entry that is not in the log gets a position that no history has.
-    let find = |id| replica.graph().position(id).unwrap_or(Position::MAX);
-    let mut previous: Vec<_> = edit.previous.iter().map(find).collect();
-    previous.sort();
-    Logged { position, id: replica.graph().id(position), at, edit, previous }
 }
 
 /// Splits `edits` into those that can follow `history`, in a fit order, and those that must wait.

@@ -3,9 +3,10 @@
 use std::{ops::RangeInclusive, str::FromStr};
 
 use agents_shared::{JobId, RecordId, codec};
+use roaring::RoaringBitmap;
 
-use super::{Filter, StoreError, Table, View};
-use crate::{job::Job, record::Record, task::Task};
+use super::{Facet, Filed, Relation, Shelf, StoreError, Table, View, Web};
+use crate::{job::Job, record::Kind};
 
 /// How many ids to offer when a prefix is ambiguous.
 const SEVERAL: usize = 4;
@@ -22,28 +23,32 @@ pub enum Lookup<T> {
 }
 
 impl View {
-    /// A task.
-    pub fn task(&self, id: RecordId) -> Result<Option<Task>, StoreError> {
-        Ok(self.record(id)?.map(|record| Task::new(id, record.content)))
+    /// The records whose ids start with these hex digits.
+    pub fn find_record(&self, kind: Kind, prefix: &str) -> Result<Lookup<RecordId>, StoreError> {
+        Lookup::within(prefix, |ids| self.shelf(kind).ids(&*self.store, ids, SEVERAL))
     }
 
-    /// The tasks whose ids start with these hex digits.
-    pub fn find_task(&self, prefix: &str) -> Result<Lookup<RecordId>, StoreError> {
-        Lookup::within(prefix, |ids| self.state.tasks.ids(&*self.store, ids, SEVERAL))
+    /// Whether [`Self::start_indexing`] was called since the view was last empty. If not, any search
+    /// index is of another view, and may hold what has been erased since.
+    pub fn is_indexed(&self) -> bool {
+        self.state.indexed
     }
 
-    /// Tasks, oldest first.
-    pub fn tasks(&self, filter: Filter<'_>) -> impl Iterator<Item = Result<Task, StoreError>> {
-        let rows = self.state.tasks.list(&*self.store, filter);
-        let labelled =
-            move |task: &Task| filter.labels.iter().all(|label| task.labels.contains(label));
-        rows.map(|row| row.map(|(id, record)| Task::new(id, record.content)))
-            .filter(move |task| task.as_ref().map_or(true, labelled))
+    /// Counts every record as changed, for a search index that starts empty.
+    pub fn start_indexing(&mut self) {
+        self.state.indexed = true;
+        self.state.shelves.iter_mut().for_each(|shelf| shelf.changed = shelf.all());
     }
 
-    /// All tasks, oldest first.
-    pub fn all_tasks(&self) -> impl Iterator<Item = Result<Task, StoreError>> {
-        self.tasks(Filter { closed: true, labels: &[] })
+    /// The kinds and numbers of up to `limit` records that changed since they were last taken.
+    pub fn take_changed(&mut self, limit: usize) -> Vec<(Kind, u32)> {
+        let mut taken = Vec::new();
+        for shelf in &mut self.state.shelves {
+            let (kind, room) = (shelf.kind, limit - taken.len());
+            taken.extend(shelf.changed.iter().take(room).map(|number| (kind, number)));
+            shelf.changed.remove_smallest(room as u64);
+        }
+        taken
     }
 
     /// A job.
@@ -63,8 +68,38 @@ impl View {
         self.jobs_within(JobId([0; 32])..=JobId([0xff; 32]))
     }
 
-    pub(crate) fn record(&self, id: RecordId) -> Result<Option<Record>, StoreError> {
-        self.state.tasks.get(&*self.store, id)
+    pub(crate) fn shelf(&self, kind: Kind) -> &Shelf {
+        &self.state.shelves[kind as usize]
+    }
+
+    pub(crate) fn web(&self, relation: Relation) -> &Web {
+        &self.state.webs[relation as usize]
+    }
+
+    pub(crate) fn number(&self, kind: Kind, id: RecordId) -> Result<Option<u32>, StoreError> {
+        self.shelf(kind).number(&*self.store, id)
+    }
+
+    pub(crate) fn numbered(&self, kind: Kind, number: u32) -> Result<Filed, StoreError> {
+        self.shelf(kind).get(&*self.store, number)
+    }
+
+    pub(crate) fn record(&self, kind: Kind, id: RecordId) -> Result<Option<Filed>, StoreError> {
+        self.number(kind, id)?.map(|number| self.numbered(kind, number)).transpose()
+    }
+
+    pub(crate) fn is_open(&self, kind: Kind, id: RecordId) -> Result<bool, StoreError> {
+        let open = self.shelf(kind).with(&Facet::Open);
+        Ok(self.number(kind, id)?.is_some_and(|number| open.contains(number)))
+    }
+
+    /// These records, oldest first.
+    pub(crate) fn records<'a>(
+        &'a self,
+        kind: Kind,
+        numbers: RoaringBitmap,
+    ) -> impl Iterator<Item = Result<Filed, StoreError>> + use<'a> {
+        self.shelf(kind).list(&*self.store, numbers)
     }
 
     fn jobs_within(

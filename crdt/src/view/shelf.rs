@@ -1,8 +1,10 @@
-//! Where the view keeps its records: in pages, in order of arrival, under a small index in memory.
+//! Where the view keeps the records of one kind: in pages, numbered in order of arrival, under indexes
+//! in memory.
 //!
 //! sled spends tens of bytes of memory and hundreds of disk on each key, and is slowest on random
 //! ones, which ids are. So a key holds a page of neighbours in time, which tend to be edited and
-//! listed together.
+//! listed together. A query combines the sets of numbers that have each [`Facet`], and reads only the
+//! records that it returns.
 
 use std::{
     borrow::Cow,
@@ -11,119 +13,127 @@ use std::{
     ops::RangeInclusive,
 };
 
-use agents_shared::{Millis, RecordId, codec};
+use agents_shared::{Digest, Millis, RecordId, codec};
+use roaring::{MultiOps, RoaringBitmap};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::{Store, StoreError, Table};
-use crate::{record::Record, task};
+use super::{Facet, Store, StoreError, Table};
+use crate::record::{Kind, Record};
 
 /// sled evicts nothing until some 16,000 writes have queued up, so this also bounds its memory.
-const PAGE: usize = 8;
+const PAGE: u32 = 8;
 /// A record that encodes to more than this has a key of its own, so that pages stay small.
 const INLINE: usize = 512;
 /// Changed pages that may wait in memory.
-const UNSAVED: usize = 2048;
+const UNSAVED: usize = 1024;
 
-/// Which records to list.
-#[derive(Debug, Default, Clone, Copy)]
-pub struct Filter<'a> {
-    /// Includes those that are done or dropped.
-    pub closed: bool,
-    /// Only those that have all of these.
-    pub labels: &'a [String],
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Shelf {
+    pub(super) kind: Kind,
+    /// The first four bytes of each record's id, with its number.
+    #[serde(deserialize_with = "in_bulk")]
+    ids: BTreeSet<(u32, u32)>,
+    /// For each page, when the oldest record on it was created.
+    earliest: Vec<Millis>,
+    common: BTreeMap<Facet, RoaringBitmap>,
+    /// A hash of each rare facet, with the number of a record that has it.
+    #[serde(deserialize_with = "in_bulk")]
+    rare: BTreeSet<([u8; 8], u32)>,
+    /// The records that the search index has yet to take.
+    pub(super) changed: RoaringBitmap,
+    unsaved: BTreeMap<u32, Vec<Card>>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct Shelf {
-    /// The first four bytes of each record's id, with the number of its page.
-    #[serde(deserialize_with = "in_bulk")]
-    index: BTreeSet<(u32, u32)>,
-    /// For each page, what its cards have between them.
-    summaries: Vec<Traits>,
-    records: usize,
-    unsaved: BTreeMap<u32, Vec<Card>>,
+/// A record, and where it is kept.
+pub(crate) struct Filed {
+    pub(crate) number: u32,
+    pub(crate) id: RecordId,
+    pub(crate) record: Record,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Card {
     id: RecordId,
-    traits: Traits,
+    created: Millis,
     /// The encoded record, unless it is large.
     record: Option<ByteBuf>,
 }
 
-/// Enough to tell that a record, or a whole page, need not be read for a list.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct Traits {
-    created: Millis,
-    open: bool,
-    /// One bit for each label. Labels may share one.
-    labels: u64,
-}
-
-impl Traits {
-    fn and(self, other: Self) -> Self {
-        let created = self.created.min(other.created);
-        Self { created, open: self.open || other.open, labels: self.labels | other.labels }
-    }
-}
-
 impl Shelf {
-    pub(super) fn get(
+    pub(super) fn new(kind: Kind) -> Self {
+        let (ids, earliest, common, rare, changed, unsaved) = Default::default();
+        Self { kind, ids, earliest, common, rare, changed, unsaved }
+    }
+
+    pub(crate) fn all(&self) -> RoaringBitmap {
+        let mut all = RoaringBitmap::new();
+        all.insert_range(0..self.ids.len() as u32);
+        all
+    }
+
+    /// The records that have a facet.
+    pub(crate) fn with(&self, facet: &Facet) -> Cow<'_, RoaringBitmap> {
+        if !facet.is_rare() {
+            return self.common.get(facet).map_or_else(Cow::default, Cow::Borrowed);
+        }
+        let hash = hash(facet);
+        Cow::Owned(
+            self.rare.range((hash, 0)..=(hash, u32::MAX)).map(|(_, number)| number).collect(),
+        )
+    }
+
+    /// Those that have all of these.
+    pub(crate) fn with_all(&self, facets: impl IntoIterator<Item = Facet>) -> RoaringBitmap {
+        facets.into_iter().fold(self.all(), |found, facet| found & &*self.with(&facet))
+    }
+
+    /// Those that have any of these.
+    pub(crate) fn with_any(&self, facets: impl IntoIterator<Item = Facet>) -> RoaringBitmap {
+        facets.into_iter().map(|facet| self.with(&facet).into_owned()).union()
+    }
+
+    /// The common facets that any record has, in order from `first`, each with those that have it.
+    pub(crate) fn facets_from(
+        &self,
+        first: Facet,
+    ) -> impl Iterator<Item = (&Facet, &RoaringBitmap)> {
+        self.common.range(first..)
+    }
+
+    /// The records that share some rare facet with another.
+    pub(crate) fn sharing(&self) -> RoaringBitmap {
+        let pairs = self.rare.iter().zip(self.rare.iter().skip(1));
+        pairs.filter(|(a, b)| a.0 == b.0).flat_map(|(a, b)| [a.1, b.1]).collect()
+    }
+
+    pub(super) fn mark(&mut self, number: u32, facet: &Facet, on: bool) {
+        match (facet.is_rare(), on, self.common.get_mut(facet)) {
+            (true, true, _) => _ = self.rare.insert((hash(facet), number)),
+            (true, false, _) => _ = self.rare.remove(&(hash(facet), number)),
+            (false, true, Some(numbers)) => _ = numbers.insert(number),
+            (false, true, None) => _ = self.common.insert(facet.clone(), [number].into()),
+            (false, false, numbers) => {
+                if numbers.is_some_and(|numbers| numbers.remove(number) && numbers.is_empty()) {
+                    self.common.remove(facet);
+                }
+            }
+        }
+    }
+
+    pub(super) fn refile(&mut self, number: u32, before: &[Facet], after: &[Facet]) {
+        if before != after {
+            before.iter().for_each(|facet| self.mark(number, facet, false));
+            after.iter().for_each(|facet| self.mark(number, facet, true));
+        }
+    }
+
+    pub(super) fn number(
         &self,
         store: &dyn Store,
         id: RecordId,
-    ) -> Result<Option<Record>, StoreError> {
-        let Some((_, page, at)) = self.locate(store, id)? else { return Ok(None) };
-        page[at].read(store).map(Some)
-    }
-
-    pub(super) fn put(
-        &mut self,
-        store: &mut dyn Store,
-        id: RecordId,
-        record: &Record,
-    ) -> Result<(), StoreError> {
-        let content = &record.content;
-        let traits = Traits {
-            created: content.created,
-            open: task::Status::of(content).is_open(),
-            labels: bits(content.labels()),
-        };
-        let (mut card, encoded) = (Card { id, traits, record: None }, codec::encode(record));
-        if encoded.len() <= INLINE {
-            card.record = Some(encoded.into());
-        } else {
-            store.put(Table::LargeRecords.key(&id.0), encoded)?;
-        }
-
-        let found = self.locate(store, id)?.map(|(number, _, at)| (number, at));
-        let (number, at) = found.unwrap_or(((self.records / PAGE) as u32, self.records % PAGE));
-        if number as usize == self.summaries.len() {
-            self.summaries.push(traits);
-            self.unsaved.insert(number, Vec::new());
-        } else if let Cow::Owned(page) = self.page(store, number)? {
-            self.unsaved.insert(number, page);
-        }
-        let page = self.unsaved.entry(number).or_default();
-        if found.is_some() {
-            page[at] = card;
-        } else {
-            page.push(card);
-            self.index.insert((start_of(id), number));
-            self.records += 1;
-        }
-        self.summaries[number as usize] =
-            page.iter().map(|card| card.traits).fold(traits, Traits::and);
-
-        // The oldest pages are the least likely to change again.
-        if self.unsaved.len() > UNSAVED
-            && let Some((number, page)) = self.unsaved.pop_first()
-        {
-            store.put(Table::Pages.key(&number.to_be_bytes()), codec::encode(&page))?;
-        }
-        Ok(())
+    ) -> Result<Option<u32>, StoreError> {
+        self.cards_within(store, id..=id).next().map(|card| Ok(card?.0)).transpose()
     }
 
     /// The first `limit` ids within `range`.
@@ -133,102 +143,138 @@ impl Shelf {
         range: RangeInclusive<RecordId>,
         limit: usize,
     ) -> Result<Vec<RecordId>, StoreError> {
-        let mut ids = BTreeSet::new();
-        for &(_, number) in
-            self.index.range((start_of(*range.start()), 0)..=(start_of(*range.end()), u32::MAX))
-        {
-            ids.extend(
-                self.page(store, number)?
-                    .iter()
-                    .map(|card| card.id)
-                    .filter(|id| range.contains(id)),
-            );
-            if ids.len() >= limit {
-                break;
-            }
-        }
-        Ok(ids.into_iter().take(limit).collect())
+        self.cards_within(store, range).take(limit).map(|card| Ok(card?.1)).collect()
     }
 
-    /// Records by time of creation and id, which is the same order on every node. It may include a few
-    /// that lack a label. A page is read only once a record on it could be the next.
+    pub(super) fn get(&self, store: &dyn Store, number: u32) -> Result<Filed, StoreError> {
+        let page = self.page(store, number / PAGE)?;
+        self.read(store, number, page.get((number % PAGE) as usize).ok_or(codec::Malformed)?)
+    }
+
+    /// Replaces the record with this number, or adds one. Returns its number.
+    pub(super) fn put(
+        &mut self,
+        store: &mut dyn Store,
+        known: Option<u32>,
+        id: RecordId,
+        record: &Record,
+    ) -> Result<u32, StoreError> {
+        let (number, created) = (known.unwrap_or(self.ids.len() as u32), record.content.created);
+        let (mut card, encoded) = (Card { id, created, record: None }, codec::encode(record));
+        if encoded.len() <= INLINE {
+            card.record = Some(encoded.into_boxed_slice().into_vec().into());
+        } else {
+            store.put(self.key(Table::LargeRecords, number), encoded)?;
+        }
+
+        let page = number / PAGE;
+        if page as usize == self.earliest.len() {
+            self.earliest.push(created);
+        } else if let Cow::Owned(cards) = self.page(store, page)? {
+            self.unsaved.insert(page, cards);
+        }
+        let cards = self.unsaved.entry(page).or_default();
+        match cards.get_mut((number % PAGE) as usize) {
+            Some(replaced) => *replaced = card,
+            None => cards.push(card),
+        }
+        self.ids.insert((start_of(id), number));
+        self.earliest[page as usize] = created.min(self.earliest[page as usize]);
+
+        // The oldest pages are the least likely to change again.
+        if self.unsaved.len() > UNSAVED
+            && let Some((page, cards)) = self.unsaved.pop_first()
+        {
+            store.put(self.key(Table::Pages, page), codec::encode(&cards))?;
+        }
+        Ok(number)
+    }
+
+    /// Records by time of creation and id, which is the same order on every node. A page is read only
+    /// once a record on it could be the next.
     pub(super) fn list<'a>(
         &'a self,
         store: &'a dyn Store,
-        filter: Filter<'_>,
-    ) -> impl Iterator<Item = Result<(RecordId, Record), StoreError>> + use<'a> {
-        let (closed, labels) = (filter.closed, bits(filter.labels.iter().map(String::as_str)));
-        let may_match =
-            move |traits: &Traits| (traits.open || closed) && traits.labels & labels == labels;
-        let pages = (0..).zip(&self.summaries).filter(|(_, summary)| may_match(summary));
-        let mut pages: BinaryHeap<_> =
-            pages.map(|(number, summary)| Reverse((summary.created, number))).collect();
-        let mut cards = BTreeMap::<(Millis, RecordId), Card>::new();
+        numbers: RoaringBitmap,
+    ) -> impl Iterator<Item = Result<Filed, StoreError>> + use<'a> {
+        let (mut pages, mut rest) = (Vec::new(), numbers.iter());
+        while let Some(page) = rest.next().map(|number| number / PAGE) {
+            pages.push(Reverse((self.earliest[page as usize], page)));
+            rest.advance_to((page + 1) * PAGE);
+        }
+        let mut pages = BinaryHeap::from(pages);
+        let mut cards = BTreeMap::<(Millis, RecordId), (u32, Card)>::new();
         let mut next = move || {
-            while let Some(&Reverse((earliest, number))) = pages.peek()
+            while let Some(&Reverse((earliest, page))) = pages.peek()
                 && cards.first_key_value().is_none_or(|((created, _), _)| earliest <= *created)
             {
                 pages.pop();
-                let page = self.page(store, number)?;
-                let matching = page.iter().filter(|card| may_match(&card.traits));
-                cards.extend(matching.map(|card| ((card.traits.created, card.id), card.clone())));
+                let on_page = (page * PAGE..).zip(self.page(store, page)?.into_owned());
+                let wanted = on_page.filter(|(number, _)| numbers.contains(*number));
+                cards
+                    .extend(wanted.map(|(number, card)| ((card.created, card.id), (number, card))));
             }
-            cards.pop_first().map(|(_, card)| Ok((card.id, card.read(store)?))).transpose()
+            cards.pop_first().map(|(_, (number, card))| self.read(store, number, &card)).transpose()
         };
         std::iter::from_fn(move || next().transpose())
     }
 
-    /// The number of the record's page, that page, and where on it the record is.
-    fn locate(
+    fn cards_within(
         &self,
         store: &dyn Store,
-        id: RecordId,
-    ) -> Result<Option<(u32, Page<'_>, usize)>, StoreError> {
-        for &(_, number) in self.index.range((start_of(id), 0)..=(start_of(id), u32::MAX)) {
-            let page = self.page(store, number)?;
-            if let Some(at) = page.iter().position(|card| card.id == id) {
-                return Ok(Some((number, page, at)));
-            }
-        }
-        Ok(None)
+        range: RangeInclusive<RecordId>,
+    ) -> impl Iterator<Item = Result<(u32, RecordId), StoreError>> {
+        let near =
+            self.ids.range((start_of(*range.start()), 0)..=(start_of(*range.end()), u32::MAX));
+        near.map(|&(_, number)| {
+            let page = self.page(store, number / PAGE)?;
+            Ok((number, page.get((number % PAGE) as usize).ok_or(codec::Malformed)?.id))
+        })
+        .filter(move |card| card.as_ref().map_or(true, |(_, id)| range.contains(id)))
     }
 
-    fn page(&self, store: &dyn Store, number: u32) -> Result<Page<'_>, StoreError> {
-        match self.unsaved.get(&number) {
-            Some(page) => Ok(Cow::Borrowed(page)),
-            None => Ok(Cow::Owned(codec::decode(&required(
-                store,
-                &Table::Pages.key(&number.to_be_bytes()),
-            )?)?)),
-        }
-    }
-}
-
-type Page<'a> = Cow<'a, [Card]>;
-
-impl Card {
-    fn read(&self, store: &dyn Store) -> Result<Record, StoreError> {
-        Ok(match &self.record {
-            Some(encoded) => codec::decode(encoded)?,
-            None => codec::decode(&required(store, &Table::LargeRecords.key(&self.id.0))?)?,
+    fn page(&self, store: &dyn Store, page: u32) -> Result<Cow<'_, [Card]>, StoreError> {
+        Ok(match self.unsaved.get(&page) {
+            Some(cards) => Cow::Borrowed(cards),
+            None => Cow::Owned(codec::decode(&self.required(store, Table::Pages, page)?)?),
         })
     }
+
+    fn read(&self, store: &dyn Store, number: u32, card: &Card) -> Result<Filed, StoreError> {
+        let record = match &card.record {
+            Some(encoded) => codec::decode(encoded)?,
+            None => codec::decode(&self.required(store, Table::LargeRecords, number)?)?,
+        };
+        Ok(Filed { number, id: card.id, record })
+    }
+
+    fn required(
+        &self,
+        store: &dyn Store,
+        table: Table,
+        number: u32,
+    ) -> Result<Vec<u8>, StoreError> {
+        Ok(store.get(&self.key(table, number))?.ok_or(codec::Malformed)?)
+    }
+
+    fn key(&self, table: Table, number: u32) -> Vec<u8> {
+        table.key(&[&[self.kind as u8][..], &number.to_be_bytes()].concat())
+    }
 }
 
-fn required(store: &dyn Store, key: &[u8]) -> Result<Vec<u8>, StoreError> {
-    Ok(store.get(key)?.ok_or(codec::Malformed)?)
+fn start_of(RecordId([a, b, c, d, ..]): RecordId) -> u32 {
+    u32::from_be_bytes([a, b, c, d])
 }
 
-fn start_of(id: RecordId) -> u32 {
-    u32::from_be_bytes(std::array::from_fn(|index| id.0[index]))
-}
-
-fn bits<'a>(labels: impl Iterator<Item = &'a str>) -> u64 {
-    labels.fold(0, |bits, label| bits | 1 << (crc32fast::hash(label.as_bytes()) % u64::BITS))
+fn hash(facet: &Facet) -> [u8; 8] {
+    let Digest(hash) = Digest::derive("agents facet", &codec::encode(facet));
+    std::array::from_fn(|index| hash[index])
 }
 
 /// Several times quicker than inserting one by one, and it fills the tree's nodes.
-fn in_bulk<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeSet<(u32, u32)>, D::Error> {
+fn in_bulk<'de, D: Deserializer<'de>, T: Deserialize<'de> + Ord>(
+    deserializer: D,
+) -> Result<BTreeSet<T>, D::Error> {
     Vec::deserialize(deserializer).map(BTreeSet::from_iter)
 }
 
@@ -237,66 +283,49 @@ mod tests {
     use rand::{RngExt, SeedableRng, rngs::StdRng};
 
     use super::*;
-    use crate::{record::Register, view::MemoryStore};
+    use crate::view::MemoryStore;
 
     #[test]
     fn it_answers_like_a_plain_map_once_pages_have_left_memory() {
         let (rng, store) = (&mut StdRng::seed_from_u64(1), &mut MemoryStore::default());
-        let (mut shelf, mut model, mut ids) = (Shelf::default(), BTreeMap::new(), Vec::new());
-        while ids.len() < PAGE * (UNSAVED + 20) {
-            if ids.is_empty() || rng.random_bool(0.8) {
+        let (mut shelf, mut ids) = (Shelf::new(Kind::Task), Vec::new());
+        let mut model = BTreeMap::<RecordId, (Record, Vec<Facet>)>::new();
+        let facets = [Facet::Open, Facet::name("rare")];
+        while ids.len() < PAGE as usize * (UNSAVED + 20) {
+            let id = if ids.is_empty() || rng.random_bool(0.8) {
                 // Many ids share their first four bytes.
-                ids.push(RecordId(std::array::from_fn(|index| {
-                    if (2..4).contains(&index) { 0 } else { rng.random() }
-                })));
-            }
-            let id = ids[if model.len() < ids.len() {
-                ids.len() - 1
+                let byte = |index| if (1..4).contains(&index) { 0 } else { rng.random() };
+                ids.push(RecordId(std::array::from_fn(byte)));
+                ids[ids.len() - 1]
             } else {
-                rng.random_range(0..ids.len())
-            }];
+                ids[rng.random_range(0..ids.len())]
+            };
             let mut record = Record::default();
             record.content.created = ids.len() as u64 + rng.random_range(0..500);
             record.content.body = "x".repeat(if rng.random_bool(0.05) { 2 * INLINE } else { 1 });
-            for register in [Register::Field("status".into()), Register::Label("rare".into())] {
-                record
-                    .content
-                    .registers
-                    .extend(rng.random_bool(0.1).then(|| (register, vec![Some("done".into())])));
-            }
-            shelf.put(store, id, &record).unwrap();
-            model.insert(id, record.content);
+            let after: Vec<_> = facets.iter().filter(|_| rng.random_bool(0.3)).cloned().collect();
+            let known = shelf.number(store, id).unwrap();
+            let number = shelf.put(store, known, id, &record).unwrap();
+            let before = model.insert(id, (record, after.clone())).unwrap_or_default().1;
+            shelf.refile(number, &before, &after);
         }
         let shelf: Shelf = codec::decode(&codec::encode(&shelf)).unwrap();
 
-        assert!(
-            model
-                .iter()
-                .all(|(id, content)| shelf.get(store, *id).unwrap().unwrap().content == *content)
-        );
-        assert!(shelf.get(store, RecordId([0xff; 16])).unwrap().is_none());
-        let range = RecordId([0x10; 16])..=RecordId([0x11; 16]);
-        assert!(
-            shelf
-                .ids(store, range.clone(), usize::MAX)
-                .unwrap()
-                .iter()
-                .eq(model.range(range).map(|(id, _)| id))
-        );
-        for filter in [
-            Filter { closed: true, labels: &[] },
-            Filter { closed: false, labels: &["rare".into()] },
-        ] {
-            let wanted = model.iter().filter(|(_, content)| {
-                (filter.closed || task::Status::of(content).is_open())
-                    && content.labels().count() >= filter.labels.len()
-            });
+        for (id, (record, _)) in &model {
+            let number = shelf.number(store, *id).unwrap().unwrap();
+            assert_eq!(shelf.get(store, number).unwrap().record.content, record.content);
+        }
+        assert!(shelf.number(store, RecordId([0xff; 16])).unwrap().is_none());
+        let range = RecordId([0x10; 16])..=RecordId([0x12; 16]);
+        let found = BTreeSet::from_iter(shelf.ids(store, range.clone(), usize::MAX).unwrap());
+        assert!(found.iter().eq(model.range(range).map(|(id, _)| id)));
+        for filter in [&facets[..0], &facets[..1], &facets[..]] {
+            let wanted =
+                model.iter().filter(|(_, (_, has))| filter.iter().all(|f| has.contains(f)));
             let expected: BTreeSet<_> =
-                wanted.map(|(id, content)| (content.created, *id)).collect();
-            let listed = shelf
-                .list(store, filter)
-                .map(|row| row.map(|(id, record)| (record.content.created, id)).unwrap());
-            assert!(listed.eq(expected));
+                wanted.map(|(id, (record, _))| (record.content.created, *id)).collect();
+            let listed = shelf.list(store, shelf.with_all(filter.to_vec())).map(Result::unwrap);
+            assert!(listed.map(|filed| (filed.record.content.created, filed.id)).eq(expected));
         }
     }
 }

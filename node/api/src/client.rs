@@ -1,19 +1,24 @@
 //! Talks to the daemon, and starts one if there is none. It blocks, so a short command needs no runtime.
 
 use std::{
+    borrow::Cow,
     io::{BufRead, BufReader, Write},
     os::unix::net::UnixStream,
     process::{Child, Command, Stdio},
     time::Duration,
 };
 
-use crate::{Failure, Hint, Home, Operation, REQUEST_LIMIT, Request, Result};
+use crate::{Failure, Hint, Home, Operation, Origin, REQUEST_LIMIT, Request, Result};
 
 /// A daemon's log is started afresh once it is this large.
 const LOG_LIMIT: u64 = 4 << 20;
 
 /// A connection to a node's daemon.
-pub struct Client(BufReader<UnixStream>);
+pub struct Client {
+    stream: BufReader<UnixStream>,
+    /// Goes with each request. At first it is this process, as a command.
+    pub origin: Origin,
+}
 
 impl Client {
     /// The exit code of a daemon that found another process holding the home.
@@ -23,7 +28,7 @@ impl Client {
     pub fn connect(home: &Home) -> Option<Self> {
         home.with_socket(|socket| UnixStream::connect(socket))
             .ok()
-            .map(|stream| Self(BufReader::new(stream)))
+            .map(|stream| Self { stream: BufReader::new(stream), origin: Origin::here() })
     }
 
     /// Connects, first starting this very program as the daemon if need be.
@@ -48,16 +53,17 @@ impl Client {
 
     /// Performs an operation.
     pub fn call<O: Operation>(&mut self, operation: &O) -> Result<O::Reply> {
-        let mut line = serde_json::to_string(&Request { op: O::NAME, args: operation })? + "\n";
+        let request = Request { op: O::NAME, args: operation, origin: Cow::Borrowed(&self.origin) };
+        let mut line = serde_json::to_string(&request)? + "\n";
         if line.len() as u64 > REQUEST_LIMIT {
             return Err(Failure::new(
                 "the request is larger than 16 MiB",
                 "a text may be 1 MiB long; shorten it",
             ));
         }
-        let sent = self.0.get_mut().write_all(line.as_bytes());
+        let sent = self.stream.get_mut().write_all(line.as_bytes());
         line.clear();
-        if sent.and_then(|()| self.0.read_line(&mut line)).is_err() || !line.ends_with('\n') {
+        if sent.and_then(|()| self.stream.read_line(&mut line)).is_err() || !line.ends_with('\n') {
             let hint = "the next command starts it again; check whether this one took effect before repeating it";
             return Err(Failure::new("the daemon stopped before it answered", hint));
         }

@@ -63,6 +63,11 @@ impl Home {
         self.data.join("taken")
     }
 
+    /// The reminders and briefs that have been given.
+    pub fn notified(&self) -> PathBuf {
+        self.data.join("notified")
+    }
+
     /// While it exists, no command starts the daemon on demand.
     pub fn disabled(&self) -> PathBuf {
         self.data.join("disabled")
@@ -76,6 +81,11 @@ impl Home {
     /// Where a daemon in the background reports.
     pub fn daemon_log(&self) -> PathBuf {
         self.data.join("daemon.log")
+    }
+
+    /// What was typed in an editor and could not be saved.
+    pub fn drafts(&self) -> PathBuf {
+        self.data.join("drafts")
     }
 
     /// A space's log, blobs and view.

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 pub use agents_crdt::job::{Action, Approval, Sandbox, Spec, Status};
 use agents_shared::{JobId, Millis};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 crate::operations! {
-    "job.propose": Propose => Job, for Cli;
-    "job.show": Show => Job, for Cli;
+    "job.propose": Propose => Job, for Cli, Mcp;
+    "job.show": Show => Job, for Cli, Mcp;
     "job.spec": ReadSpec => Spec, for Cli;
-    "job.list": List => Vec<Job>, for Cli;
+    "job.list": List => Vec<Job>, for Cli, Mcp;
     "job.approve": Approve => Job, for Cli;
     "job.withdraw": Withdraw => Job, for Cli;
     "job.deliver": Deliver => Delivery, for Cli;
@@ -50,7 +51,7 @@ pub struct Packed {
 }
 
 /// Reads a job.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Show {
     /// Which.
     pub id: String,

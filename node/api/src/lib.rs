@@ -1,22 +1,29 @@
 //! Every operation of a node as a typed request and reply, and the client that sends them.
 //!
-//! On the daemon's Unix socket a request is one line of JSON, `{"op": NAME, "args": {...}}`, and is
-//! answered by one line, `{"Ok": ...}` or `{"Err": {"message": ..., "hint": ...}}`.
+//! On the daemon's Unix socket a request is one line of JSON, `{"op": NAME, "args": {...}}` with an
+//! optional `origin`, and is answered by one line, `{"Ok": ...}` or `{"Err": {"message": ..., "hint": ...}}`.
 
 mod client;
 mod failure;
 mod home;
 pub mod job;
+pub mod knowledge;
 pub mod log;
 pub mod node;
+mod origin;
+pub mod project;
+pub mod record;
 pub mod roster;
 mod scratch;
 pub mod sync;
 pub mod task;
 
+use std::borrow::Cow;
+
 pub use client::Client;
 pub use failure::{Failure, Hint, Result};
 pub use home::Home;
+pub use origin::{Caller, Origin};
 pub use scratch::Scratch;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -33,13 +40,6 @@ pub trait Operation: Serialize + DeserializeOwned {
     type Reply: Serialize + DeserializeOwned;
 }
 
-/// An interface through which requests arrive.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Caller {
-    /// The owner's own processes, on the main socket.
-    Cli,
-}
-
 /// A request on the socket.
 #[derive(Serialize, Deserialize)]
 pub struct Request<'a, A> {
@@ -47,6 +47,9 @@ pub struct Request<'a, A> {
     pub op: &'a str,
     /// The operation.
     pub args: A,
+    /// Who asks, and from where.
+    #[serde(default)]
+    pub origin: Cow<'a, Origin>,
 }
 
 macro_rules! operations {

@@ -13,7 +13,7 @@ crate::operations! {
 /// Lists entries in the order in which this node got them.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Show {
-    /// Only those about the task or job whose id starts so.
+    /// Only those about the task, note or job whose id starts so.
     pub id: Option<String>,
     /// Only the latest so many.
     pub limit: Option<usize>,
@@ -45,7 +45,7 @@ pub struct Line {
     pub node: String,
     /// What sort of entry it is.
     pub kind: String,
-    /// The task or job that it is about.
+    /// The record or job that it is about.
     pub subject: Option<String>,
     /// What it does.
     pub summary: String,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 crate::operations! {
     "node.status": Inspect => Status, for Cli;
     "node.list": List => Vec<Node>, for Cli;
-    "node.find": Find => Node, for Cli;
+    "node.find": Find => Node, for Cli, Mcp;
     "node.stop": Stop => (), for Cli;
 }
 

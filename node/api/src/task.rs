@@ -1,43 +1,117 @@
-//! Tasks. An `id` is any unambiguous prefix.
+//! Tasks. An `id` is a ref, or any unambiguous prefix of an id.
 
-pub use agents_crdt::task::{Change, Due, Status, Task};
+use std::path::PathBuf;
+
+pub use agents_crdt::task::{
+    Attachment, Brief as Briefing, Change, Claim as Hold, Due, Filter, LostClaim, Note, Outcome,
+    Priority, Repeat, Section, Status, Step, Task, typed_due,
+};
+use agents_shared::Millis;
+use jiff::civil::Date;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::record::{Detail, Page, Target};
+
 crate::operations! {
-    "task.add": Add => Task, for Cli;
-    "task.edit": Edit => Task, for Cli;
-    "task.show": Show => Task, for Cli;
-    "task.list": List => Vec<Task>, for Cli;
+    "task.add": Add => Task, for Cli, Mcp;
+    "task.edit": Edit => Outcome, for Cli, Mcp;
+    "task.show": Show => Detail<Task>, for Cli, Mcp;
+    "task.list": List => Vec<Task>, for Cli, Mcp;
+    "task.claim": Claim => Task, for Cli, Mcp;
+    "task.release": Release => Task, for Cli, Mcp;
+    "task.lost_claims": LostClaims => Vec<LostClaim>, for Cli, Mcp;
+    "task.brief": Brief => Briefing, for Cli, Mcp;
+    "task.attach": Attach => Task, for Cli;
+    "task.save": Save => String, for Cli;
 }
 
 /// Adds a task, which needs a title.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Add(pub Change);
 
-/// Changes a task.
-#[derive(Debug, Serialize, Deserialize)]
+/// Changes a task. An agent that replaces the whole body must name the revision that it read.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Edit {
     /// Which.
-    pub id: String,
+    #[serde(flatten)]
+    pub target: Target,
     /// How.
+    #[serde(flatten)]
     pub change: Change,
 }
 
 /// Reads a task.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Show {
-    /// Which.
+    /// Id prefix or ref
     pub id: String,
+    /// An earlier one
+    pub revision: Option<String>,
 }
 
-/// Lists tasks, oldest first.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+/// Lists tasks, oldest first, or by priority those that are ready.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct List {
-    /// Includes those that are done or dropped.
-    pub all: bool,
-    /// Only those that have all of these.
-    pub labels: Vec<String>,
-    /// At most this many.
-    pub limit: Option<usize>,
+    /// Which.
+    #[serde(flatten)]
+    pub filter: Filter,
+    /// How many.
+    #[serde(flatten)]
+    pub page: Page,
+}
+
+/// Claims a task, or renews a claim. It fails while someone else holds it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Claim {
+    /// Which.
+    pub id: String,
+    /// For whom.
+    pub by: String,
+    /// For how long, if not an hour.
+    pub length: Option<Millis>,
+}
+
+/// Gives a claim up.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Release {
+    /// On which task.
+    pub id: String,
+    /// Whose.
+    pub by: String,
+    /// Whoever's it is.
+    pub force: bool,
+}
+
+/// Lists this machine's claims that lost to one made elsewhere at the same time.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LostClaims {}
+
+/// Sums up what needs attention.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Brief {
+    /// The caller's today, if that may not be the daemon's.
+    pub day: Option<Date>,
+    /// Among which tasks.
+    pub filter: Filter,
+}
+
+/// Stores a file with a task, so that every machine can fetch it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Attach {
+    /// Which.
+    pub id: String,
+    /// The file's absolute path.
+    pub file: PathBuf,
+}
+
+/// Fetches an attached file, and returns its name.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Save {
+    /// The task.
+    pub id: String,
+    /// The file's name, or the start of its id.
+    pub name: String,
+    /// Where to put it, as an absolute path in a [`crate::Scratch`].
+    pub file: PathBuf,
 }

@@ -19,14 +19,23 @@ macro_rules! commands {
 }
 
 mod backup;
+mod conflicts;
+mod connect;
+mod context;
 mod demo;
+mod disconnect;
 mod doctor;
 mod erase;
+mod hook;
 mod job;
+mod knowledge;
 mod log;
+mod mcp;
 mod node;
 mod nodes;
 mod owner;
+mod project;
+mod record;
 mod restore;
 mod sync;
 mod task;
@@ -35,6 +44,14 @@ commands! {
     /// Add, change and list tasks
     #[command(subcommand)]
     Task => task,
+    /// Keep notes that your agents should have in mind
+    #[command(subcommand)]
+    Knowledge => knowledge,
+    Context => context,
+    /// List and describe projects
+    #[command(subcommand)]
+    Project => project,
+    Conflicts => conflicts,
     /// Run work on another machine, on your signature
     #[command(subcommand)]
     Job => job,
@@ -42,6 +59,11 @@ commands! {
     #[command(subcommand)]
     Node => node,
     Nodes => nodes,
+    Mcp => mcp,
+    Connect => connect,
+    Disconnect => disconnect,
+    #[command(hide = true)]
+    Hook => hook,
     Sync => sync,
     /// Manage the keys that approve
     #[command(subcommand)]

@@ -1,6 +1,7 @@
 //! The `agents` command line. Each command is one file under `commands`, whose `Args` are its help.
 
 mod commands;
+mod editor;
 mod parse;
 mod secrets;
 mod shell;

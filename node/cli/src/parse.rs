@@ -2,9 +2,15 @@
 
 use std::{io::Read, str::FromStr};
 
-use agents_api::{Failure, Hint, Result, task::Due};
+use agents_api::{Failure, Hint, Result};
+use agents_crdt::{
+    span,
+    task::{DueError, typed_due},
+};
 use agents_shared::{Millis, armor::ArmorError, limits};
-use jiff::{Span, SpanRelativeTo, ZonedDateTime};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use jiff::{ZonedDateTime, civil::Date};
+use strum::VariantNames;
 
 /// The argument itself, or for `-` all of standard input.
 pub(crate) fn text(argument: String) -> Result<String> {
@@ -21,6 +27,11 @@ pub(crate) fn text(argument: String) -> Result<String> {
         ));
     }
     decode(&bytes).explain("standard input", "convert it to UTF-8, for example with iconv")
+}
+
+/// [`text`], for an option.
+pub(crate) fn optional_text(argument: Option<String>) -> Result<Option<String>> {
+    argument.map(text).transpose()
 }
 
 /// UTF-8, or whatever a byte order mark says.
@@ -41,28 +52,28 @@ pub(crate) fn ticket<T: FromStr<Err = ArmorError>>(argument: String, source: &st
 /// `90`, in seconds, or a span such as `10m`, `2h` or `1d 12h`.
 pub(crate) fn duration(text: &str) -> std::result::Result<Millis, &'static str> {
     let in_seconds = || std::time::Duration::try_from_secs_f64(text.parse().ok()?).ok();
-    let in_words = || {
-        text.parse::<Span>()
-            .ok()?
-            .to_duration(SpanRelativeTo::days_are_24_hours())
-            .ok()?
-            .try_into()
-            .ok()
-    };
-    in_seconds()
-        .or_else(in_words)
-        .and_then(|time| time.as_millis().try_into().ok())
+    let in_seconds = in_seconds().and_then(|time| time.as_millis().try_into().ok());
+    in_seconds
+        .or_else(|| span::parse(text))
         .ok_or("expected seconds, or a time such as 10m, 2h or 3d")
 }
 
-pub(crate) fn due(text: &str) -> std::result::Result<Due, &'static str> {
-    let day = match text.to_lowercase().as_str() {
-        "none" => return Ok(Due::Never),
-        "today" => Some(ZonedDateTime::now().date()),
-        "tomorrow" => ZonedDateTime::now().date().tomorrow().ok(),
-        other => {
-            jiff::civil::Date::strptime("%Y-%m-%d", other).ok().filter(|day| day.year() >= 1000)
-        }
-    };
-    day.map(Due::On).ok_or("expected YYYY-MM-DD, today, tomorrow or none")
+/// A due date in full. It is worked out here, since the daemon may be in another time zone.
+pub(crate) fn due(text: &str) -> std::result::Result<String, DueError> {
+    match text.trim().to_lowercase().as_str() {
+        "" | "none" => Ok("none".into()),
+        _ => Ok(typed_due(text, &ZonedDateTime::now())?.to_string()),
+    }
+}
+
+pub(crate) fn day(text: &str) -> std::result::Result<Date, DueError> {
+    Ok(typed_due(text, &ZonedDateTime::now())?.day())
+}
+
+/// One of a closed set of words, which the help then lists.
+pub(crate) fn word<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|word| word.parse::<T>())
 }

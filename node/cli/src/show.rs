@@ -19,8 +19,29 @@ pub(crate) fn table<const N: usize>(
     rows: impl IntoIterator<Item = [String; N]>,
     empty: &str,
 ) -> String {
-    let rows: String =
-        rows.into_iter().map(|row| row.map(|cell| text::line(&cell)).join("\t") + "\n").collect();
+    lay_out(&heading, rows, empty)
+}
+
+/// [`table`], without the columns that are empty in every row.
+pub(crate) fn sparse_table<const N: usize>(
+    heading: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+    empty: &str,
+) -> String {
+    let rows: Vec<_> = rows.into_iter().collect();
+    let used: Vec<_> = (0..N).filter(|&at| rows.iter().any(|row| !row[at].is_empty())).collect();
+    let heading: Vec<_> = used.iter().map(|&at| heading[at]).collect();
+    lay_out(&heading, rows.iter().map(|row| used.iter().map(|&at| &row[at])), empty)
+}
+
+fn lay_out<R: IntoIterator<Item = impl AsRef<str>>>(
+    heading: &[&str],
+    rows: impl IntoIterator<Item = R>,
+    empty: &str,
+) -> String {
+    let line =
+        |row: R| Vec::from_iter(row.into_iter().map(|cell| text::line(cell.as_ref()))).join("\t");
+    let rows: String = rows.into_iter().map(|row| line(row) + "\n").collect();
     if rows.is_empty() {
         empty.to_owned()
     } else {
@@ -36,6 +57,17 @@ pub(crate) fn fields<'a>(pairs: impl IntoIterator<Item = (&'a str, String)>) -> 
             .map(|(name, value)| format!("{FAINT}{name}{FAINT:#}\t{}\n", text::line(&value)))
             .collect::<String>(),
     )
+}
+
+/// A record in full: its title, its [`fields`], and its body.
+pub(crate) fn page<'a>(
+    title: &str,
+    pairs: impl IntoIterator<Item = (&'a str, String)>,
+    body: &str,
+) -> String {
+    let body =
+        optional((!body.is_empty()).then(|| format!("\n{}\n", text::block(body.trim_end()))));
+    format!("{STRONG}{}{STRONG:#}\n{}{body}", text::line(title), fields(pairs))
 }
 
 fn align(cells: &str) -> String {
@@ -61,6 +93,10 @@ pub(crate) fn time(at: Millis) -> String {
         .ok()
         .and_then(|at| Timestamp::from_millisecond(at).ok())
         .unwrap_or(Timestamp::MAX);
+    instant(at)
+}
+
+pub(crate) fn instant(at: Timestamp) -> String {
     at.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
@@ -75,6 +111,5 @@ pub(crate) fn count(count: usize, one: &str, many: &str) -> String {
 
 /// The start of the first line.
 pub(crate) fn excerpt(text: &str) -> String {
-    let start: String = text.trim().lines().next().unwrap_or_default().chars().take(60).collect();
-    if start.len() < text.trim().len() { start + "…" } else { start }
+    text::excerpt(text, 60)
 }

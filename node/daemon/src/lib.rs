@@ -4,14 +4,18 @@
 //! that the person typed into.
 
 pub mod backup;
+mod checkout;
 pub mod config;
 mod daemon;
 pub mod enrol;
 mod jobs;
 mod network;
 mod node;
+mod notify;
 mod ops;
 pub mod pairing;
+mod reminders;
+mod search;
 mod server;
 mod signals;
 pub mod stored;

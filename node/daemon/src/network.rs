@@ -17,7 +17,7 @@ use agents_shared::PublicKey;
 use parking_lot::Mutex;
 use tokio::{sync::watch, task::JoinSet};
 
-pub(crate) use self::exchange::{catch_up, deliver, download, fetch, sync};
+pub(crate) use self::exchange::{catch_up, deliver, download, fetch, save, sync};
 use crate::{
     config,
     node::Node,

@@ -9,11 +9,12 @@ use agents_crdt::{
 };
 use agents_log::{LogError, Replica, Space, Writer, files, now};
 use agents_runner::{Places, Taken, gate::Here};
-use agents_shared::{EntryId, Identity, PublicKey};
+use agents_shared::{EntryId, Identity};
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::Notify;
 
 use crate::{
+    checkout::Checkouts,
     config::Config,
     jobs::JobBoard,
     network::Network,
@@ -33,6 +34,7 @@ pub(crate) struct Node {
     pub(crate) here: Here,
     pub(crate) space: Arc<Space>,
     pub(crate) places: Places,
+    pub(crate) checkouts: Checkouts,
     pub(crate) network: Network,
     pub(crate) board: JobBoard,
     pub(crate) signals: Signals,
@@ -73,7 +75,7 @@ impl Node {
                 .unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into()),
         };
         let (network, ledger) = (Network::new(config.network, contacts), Mutex::new(ledger));
-        let (board, signals, upkeep, stop) = Default::default();
+        let (checkouts, board, signals, upkeep, stop) = Default::default();
         Ok((
             Arc::new(Self {
                 home,
@@ -82,6 +84,7 @@ impl Node {
                 here,
                 space,
                 places,
+                checkouts,
                 network,
                 board,
                 signals,
@@ -177,11 +180,6 @@ impl Node {
     }
 }
 
-/// What people call a node: its name, or the start of its key until it has given one.
-pub(crate) fn name_of(view: &View, node: &PublicKey) -> String {
-    view.machine(node).map_or_else(|| node.short(), |machine| machine.name.clone())
-}
-
 /// An empty view that needs no disk, so that a node on a full one still answers. It serves until the
 /// daemon stops. The files of the other go, since no erasure would reach them any more.
 fn view_in_memory(space: &Path, why: &StoreError) -> std::result::Result<View, StoreError> {
@@ -200,8 +198,7 @@ fn failure(error: Error) -> Failure {
         }
         Error::Log(LogError::Newer(_)) => "nothing was changed",
         Error::Log(_) => "run `agents doctor`",
-        Error::Invalid(_) => "nothing was changed; correct that and try again",
-        Error::NoSuchTask(_) => "run `agents task list --all`",
+        Error::Invalid(invalid) => &invalid.hint(),
     };
-    Failure::new(error, hint)
+    Failure::new(&error, hint)
 }

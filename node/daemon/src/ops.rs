@@ -1,19 +1,25 @@
 //! Performs the operations that `agents_api` defines.
 
+mod call;
 mod history;
 mod job;
+mod knowledge;
 mod log;
 mod node;
+mod project;
+mod record;
 mod roster;
 mod sync;
 mod task;
 
 use std::{fmt::Display, sync::Arc};
 
-use agents_api::{self as api, Caller, Failure, Hint, Operation, Request, Result};
+use agents_api::{self as api, Failure, Hint, Operation, Origin, Request, Result};
 use agents_crdt::view::Lookup;
 use serde_json::value::RawValue;
+use tokio::task::block_in_place;
 
+use self::call::Call;
 use crate::node::Node;
 
 /// What the daemon does for one operation.
@@ -21,44 +27,68 @@ trait Perform: Operation {
     fn perform(self, node: &Arc<Node>) -> impl Future<Output = Result<Self::Reply>> + Send;
 }
 
-/// Answers one line of the socket.
-pub(crate) async fn perform(node: &Arc<Node>, caller: Caller, line: &[u8]) -> Vec<u8> {
-    dispatch(node, caller, line).await.unwrap_or_else(|failure| encode(&Result::<()>::Err(failure)))
+/// The same for one that waits for nothing but the disk, and that may depend on who asks.
+trait Answer: Operation {
+    fn answer(self, call: &Call<'_>) -> Result<Self::Reply>;
 }
 
-async fn dispatch(node: &Arc<Node>, caller: Caller, line: &[u8]) -> Result<Vec<u8>> {
+/// Answers one line of the socket.
+pub(crate) async fn perform(node: &Arc<Node>, line: &[u8]) -> Vec<u8> {
+    dispatch(node, line).await.unwrap_or_else(|failure| encode(&Result::<()>::Err(failure)))
+}
+
+async fn dispatch(node: &Arc<Node>, line: &[u8]) -> Result<Vec<u8>> {
     let request: Request<'_, &RawValue> =
         serde_json::from_slice(line).explain("the request is malformed", STALE)?;
     macro_rules! dispatch {
-        ($($module:ident: $($operation:ident),*;)*) => {
+        ($($how:ident $module:ident: $($operation:ident),*;)*) => {
             match request.op {
-                $($(api::$module::$operation::NAME => Box::pin(call::<api::$module::$operation>(node, caller, request.args)).await,)*)*
+                $($(api::$module::$operation::NAME => Box::pin($how::<api::$module::$operation>(node, &request.origin, request.args)).await,)*)*
                 unknown => Err(Failure::new(format!("the daemon has no operation `{unknown}`"), STALE)),
             }
         };
     }
     dispatch! {
-        job: Propose, Show, ReadSpec, List, Approve, Withdraw, Deliver, Wait, Tail, Save;
-        log: Show, Follow, Verify, Rebuild;
-        node: Inspect, List, Find, Stop;
-        roster: Read, Submit, Knows, Introduce, FindSubject;
-        sync: Now, Pause, Export, Import, Backup, AddRelay, RemoveRelay;
-        task: Add, Edit, Show, List;
+        performed job: Propose, Show, ReadSpec, List, Approve, Withdraw, Deliver, Wait, Tail, Save;
+        answered knowledge: Add, Amend, Retire, Show, List, Context, ReadWording, Confirm;
+        performed log: Show, Follow, Verify, Rebuild;
+        performed node: Inspect, List, Find, Stop;
+        answered project: Add, Edit, Show, List;
+        answered record: History, Conflicts, Settle;
+        performed roster: Read, Submit, Knows, Introduce, FindSubject;
+        performed sync: Now, Pause, Export, Import, Backup, AddRelay, RemoveRelay;
+        answered task: Add, Edit, Show, List, Claim, Release, LostClaims, Brief, Attach;
+        performed task: Save;
     }
 }
 
 const STALE: &str = "the daemon may be another release; run `agents node stop` and try again";
 
-async fn call<O: Perform>(node: &Arc<Node>, caller: Caller, args: &RawValue) -> Result<Vec<u8>> {
-    if !O::CALLERS.contains(&caller) {
+async fn performed<O: Perform>(
+    node: &Arc<Node>,
+    origin: &Origin,
+    args: &RawValue,
+) -> Result<Vec<u8>> {
+    Ok(encode(&Result::Ok(admit::<O>(origin, args)?.perform(node).await?)))
+}
+
+async fn answered<O: Answer>(
+    node: &Arc<Node>,
+    origin: &Origin,
+    args: &RawValue,
+) -> Result<Vec<u8>> {
+    let operation = admit::<O>(origin, args)?;
+    block_in_place(|| Ok(encode(&Result::Ok(operation.answer(&Call::new(node, origin)?)?))))
+}
+
+fn admit<O: Operation>(origin: &Origin, args: &RawValue) -> Result<O> {
+    if !O::CALLERS.contains(&origin.caller) {
         return Err(Failure::new(
             format!("`{}` cannot be used from here", O::NAME),
             "use the `agents` command",
         ));
     }
-    let operation: O =
-        serde_json::from_str(args.get()).explain("the request is malformed", STALE)?;
-    Ok(encode(&Result::Ok(operation.perform(node).await?)))
+    serde_json::from_str(args.get()).explain("the request is malformed", STALE)
 }
 
 fn encode(reply: &impl serde::Serialize) -> Vec<u8> {

@@ -2,7 +2,7 @@
 
 use std::{io, os::unix::fs::PermissionsExt, sync::Arc, time::Duration};
 
-use agents_api::{Caller, Home, REQUEST_LIMIT};
+use agents_api::{Home, REQUEST_LIMIT};
 use agents_log::files;
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
@@ -52,7 +52,7 @@ async fn attend(node: Arc<Node>, mut stream: UnixStream) -> io::Result<()> {
         };
         let mut reply = tokio::select! {
             biased;
-            reply = ops::perform(&node, Caller::Cli, &line) => reply,
+            reply = ops::perform(&node, &line) => reply,
             () = hung_up => return Ok(()),
         };
         reply.push(b'\n');

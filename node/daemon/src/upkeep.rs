@@ -91,7 +91,7 @@ fn salvage(node: &Node) -> Result<usize> {
             let name = &node.membership.name;
             let title = format!("Disk damage on {name} took a recent revocation, admission or erasure: sign it again");
             let task = Change { title: Some(title), ..Change::default() };
-            ledger.add_task(replica, &mut rand::rng(), now(), &task)?;
+            ledger.perform(replica, &mut rand::rng(), now(), None, |desk| desk.add_task(&task))?;
         }
         Ok(saved)
     })

@@ -2,7 +2,10 @@
 
 use std::sync::LazyLock;
 
-use agents_crdt::{Event, Ledger, record::Edit};
+use agents_crdt::{
+    Event, Ledger, knowledge,
+    record::{Edit, Kind},
+};
 use agents_log::{
     Class, Draft, Entry, ErasureSecret, Header, Place, Replica, Verified, Writer,
     trust::{Action, Control},
@@ -60,9 +63,17 @@ pub(super) fn entries(input: &[u8]) {
 }
 
 fn query(ledger: &Ledger, replica: &Replica) {
-    for task in ledger.view.all_tasks().map(Result::unwrap) {
-        assert_eq!(ledger.view.task(task.id).unwrap(), Some(task));
+    let reader = ledger.reader(replica, 0);
+    for task in reader.all_tasks().map(Result::unwrap) {
+        let (id, revision) = (task.id.to_string(), Some(task.revision.as_str()));
+        assert_eq!(reader.task_detail(&id, revision).unwrap().record, task);
+        assert!(!reader.history(Kind::Task, &id).unwrap().is_empty());
     }
+    let every_note = knowledge::Filter { all: true, ..Default::default() };
+    for note in reader.notes(&every_note).unwrap().map(Result::unwrap) {
+        assert_eq!(reader.note_detail(&note.id.to_string(), None).unwrap().record, note);
+    }
+    reader.projects().and(reader.disputes()).and(reader.lost_claims()).unwrap();
     for (id, job) in ledger.view.jobs().map(Result::unwrap) {
         if let Some(spec) = &job.spec {
             assert_eq!(spec.id(), id);
@@ -118,7 +129,7 @@ impl Member {
         let draft = match Event::decode(body) {
             Ok((at, mut event)) => {
                 assert_eq!(Event::decode(&event.draft(at).body), Ok((at, event.clone())));
-                if let Event::Task(edit) = &mut event {
+                if let Event::Record(Kind::Task, edit) = &mut event {
                     self.link_up(edit);
                 }
                 event.draft(at)
@@ -182,10 +193,12 @@ pub(super) fn seeds() -> Vec<Vec<u8>> {
 
     // Two branches from one creation, then an edit that joins them.
     let (_, creation) = golden::values("events.txt").remove(0);
-    let Ok((at, Event::Task(edit))) = Event::decode(&creation) else { panic!("not a task") };
+    let Ok((at, Event::Record(Kind::Task, edit))) = Event::decode(&creation) else {
+        panic!("not a task")
+    };
     let diamond = [&[][..], &[0], &[0], &[1, 2]].map(|parents| {
         let previous = parents.iter().map(|&piece| EntryId([piece; 32])).collect();
-        tagged(EVENT, &Event::Task(Edit { previous, ..edit.clone() }).draft(at).body)
+        tagged(EVENT, &Event::Record(Kind::Task, Edit { previous, ..edit.clone() }).draft(at).body)
     });
     [seeds, events, statements, vec![diamond.join(SEPARATOR)]].concat()
 }

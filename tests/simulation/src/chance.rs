@@ -161,7 +161,7 @@ fn edit_task(world: &mut World, id: Id) -> Checked {
     }
     // The new body must build on the latest one, or it would delete what the view has yet to show.
     world.act(id, |ledger, replica, _, _| ledger.catch_up(replica))?;
-    if world.nodes[id].ledger.view.task(task.id)?.is_some_and(|latest| latest.body == task.body) {
+    if world.tasks(id)?.iter().any(|latest| (latest.id, &latest.body) == (task.id, &task.body)) {
         world.edit_task(id, task.id, &change)?;
     }
     Ok(())

@@ -38,6 +38,7 @@ impl Args {
             .problems
             .iter()
             .for_each(|problem| shell.warn(format_args!("not synced with {problem}")));
+        super::task::warn_of_lost_claims(shell)?;
         shell.print(&synced, || match &synced.with[..] {
             [] => "There is no relay and no other machine to sync with.".into(),
             with => format!("Synced with {}.", with.join(", ")),

@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeSet,
+    path::Path,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -16,10 +17,7 @@ use futures_util::future::join_all;
 use tokio::{task::block_in_place, time::timeout};
 
 use super::{Links, direct, relay};
-use crate::{
-    node::{Node, name_of},
-    upkeep,
-};
+use crate::{node::Node, upkeep};
 
 /// How long to wait for any peer to answer, and for the rest once one has.
 const FIRST_PEER: Duration = Duration::from_secs(4);
@@ -61,7 +59,7 @@ async fn round(node: &Node) -> Result<Synced> {
     let peers = if refused { BTreeSet::new() } else { peers(node).await };
     let outcomes = join_all(peers.iter().map(|peer| level_with(node, peer))).await;
     for (peer, outcome) in peers.iter().zip(outcomes) {
-        let name = block_in_place(|| node.read(|ledger, _| Ok(name_of(&ledger.view, peer))))?;
+        let name = block_in_place(|| node.read(|ledger, _| Ok(ledger.view.name_of(peer))))?;
         match outcome {
             Ok(_) => synced.with.push(name),
             Err(error) => synced.problems.push(format!("{name}: {error}")),
@@ -147,6 +145,15 @@ pub(crate) async fn fetch(node: &Node, blob: &Blob) -> Result<()> {
             "run `agents sync` on the machine that made it, which says why if a relay will not take it",
         )
     })
+}
+
+/// Writes a blob's plain bytes to a file, fetching it first if need be.
+pub(crate) async fn save(node: &Node, blob: &Blob, file: &Path) -> Result<()> {
+    fetch(node, blob).await?;
+    block_in_place(|| {
+        std::io::copy(&mut node.space.blobs().read(blob)?, &mut fs_err::File::create(file)?)
+    })?;
+    Ok(())
 }
 
 /// Asks each link that is there now for a blob, until one has it.

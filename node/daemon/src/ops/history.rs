@@ -9,19 +9,18 @@ use agents_api::{
 use agents_crdt::{
     Event, Ledger,
     job::{JobEvent, Step},
-    record::{Edit, Op, Register},
 };
 use agents_log::{
     Entry, Position, Replica,
     trust::{Action, Control},
 };
-use agents_shared::PublicKey;
+use agents_shared::{PublicKey, text};
 use tokio::task::block_in_place;
 
 use super::Perform;
-use crate::node::{Node, name_of};
+use crate::node::Node;
 
-/// Characters of a value that a line shows.
+/// Characters of a job's action that a line shows.
 const EXCERPT: usize = 80;
 /// Lines in one reply to someone who follows the log.
 const PAGE: usize = 1000;
@@ -72,7 +71,7 @@ impl Perform for Follow {
 }
 
 fn line(ledger: &Ledger, replica: &Replica, position: Position, entry: &Entry) -> Line {
-    let name = |key: &PublicKey| name_of(&ledger.view, key);
+    let name = |key: &PublicKey| ledger.view.name_of(key);
     let (mut at, mut subject) = (None, None);
     let (kind, summary) = match (Control::of(entry), ledger.view.set_aside().get(&position)) {
         (Ok(Some(control)), _) => ("roster", describe_control(&control, name)),
@@ -84,9 +83,9 @@ fn line(ledger: &Ledger, replica: &Replica, position: Position, entry: &Entry) -
                     Event::Machine(machine) => {
                         ("machine", format!("described itself as {}", machine.name))
                     }
-                    Event::Task(edit) => {
+                    Event::Record(kind, edit) => {
                         subject = Some(edit.record.to_string());
-                        ("task", describe_edit(&edit))
+                        (kind.noun(), edit.describe())
                     }
                     Event::Job(event) => {
                         subject = Some(event.job().to_string());
@@ -143,27 +142,12 @@ fn describe_control(control: &Control, name: impl Fn(&PublicKey) -> String) -> S
     }
 }
 
-fn describe_edit(edit: &Edit) -> String {
-    let mut changes: Vec<_> = (edit.ops.iter())
-        .map(|op| match op {
-            Op::Set(Register::Field(name), Some(value)) => format!("{name}: {}", excerpt(value)),
-            Op::Set(Register::Field(name), None) => format!("no {name}"),
-            Op::Set(Register::Label(label), value) => {
-                format!("{}{label}", if value.is_some() { '+' } else { '-' })
-            }
-            Op::Splice(_) => "body".into(),
-        })
-        .collect();
-    changes.dedup();
-    format!("{} {}", if edit.previous.is_empty() { "added" } else { "changed" }, changes.join(", "))
-}
-
 fn describe_job(event: &JobEvent, name: impl Fn(&PublicKey) -> String) -> String {
     match event {
         JobEvent::Proposed(spec) => format!(
             "proposed for {}: {}",
             name(&spec.target),
-            excerpt(&job::describe(&spec.action))
+            text::excerpt(&job::describe(&spec.action), EXCERPT)
         ),
         JobEvent::Noted(_, Step::Approved(approval)) => {
             format!("passed on an approval by {:?}", approval.approver)
@@ -176,8 +160,4 @@ fn describe_job(event: &JobEvent, name: impl Fn(&PublicKey) -> String) -> String
             format!("ended: {:?}", ending.outcome).to_lowercase()
         }
     }
-}
-
-fn excerpt(text: &str) -> String {
-    text.chars().take(EXCERPT).chain(text.chars().nth(EXCERPT).map(|_| '…')).collect()
 }

@@ -17,11 +17,7 @@ use agents_shared::{Digest, JobId, limits};
 use tokio::task::block_in_place;
 
 use super::{Perform, the_one};
-use crate::{
-    network,
-    node::{Node, name_of},
-    signals,
-};
+use crate::{network, node::Node, signals};
 
 const NEWS_TIME: Duration = Duration::from_secs(10);
 
@@ -183,8 +179,7 @@ impl Perform for Withdraw {
 impl Perform for Deliver {
     async fn perform(self, node: &Arc<Node>) -> Result<Delivery> {
         let (spec, job) = block_in_place(|| load(node, self.id))?;
-        let name =
-            block_in_place(|| node.read(|ledger, _| Ok(name_of(&ledger.view, &spec.target))))?;
+        let name = block_in_place(|| node.read(|ledger, _| Ok(ledger.view.name_of(&spec.target))))?;
         if spec.target == node.here.node {
             return Ok(Delivery { delivered: true, detail: name });
         }
@@ -238,13 +233,7 @@ impl Perform for Save {
             Part::Result => ending.and_then(|ending| ending.result.as_ref()),
         };
         let Some(blob) = blob else { return Ok(false) };
-        network::fetch(node, blob).await?;
-        block_in_place(|| {
-            std::io::copy(
-                &mut node.space.blobs().read(blob)?,
-                &mut fs_err::File::create(&self.file)?,
-            )
-        })?;
+        network::save(node, blob, &self.file).await?;
         Ok(true)
     }
 }
@@ -288,14 +277,14 @@ fn is_unanswered(job: &Job) -> bool {
 
 fn present(spec: &Spec, job: &Job, view: &View, replica: &Replica) -> api::Job {
     let (status, refusal) = job.status(spec, replica.roster(), now());
-    let (node, ending) = (name_of(view, &spec.target), job.ending().map(|(_, ending)| ending));
+    let (node, ending) = (view.name_of(&spec.target), job.ending().map(|(_, ending)| ending));
     let summary = |done: bool| {
         let ending = ending.filter(|ending| {
             (ending.outcome == Outcome::Done) == done && !ending.summary.is_empty()
         });
         ending.map(|ending| ending.summary.clone())
     };
-    let withdrawal = job.withdrawal().map(|fact| name_of(view, &fact.author));
+    let withdrawal = job.withdrawal().map(|fact| view.name_of(&fact.author));
     let reason = match (status, refusal, withdrawal) {
         (Status::Proposed, ..) => Some("it has no approval yet".into()),
         (Status::Approved, ..) => {

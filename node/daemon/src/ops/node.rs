@@ -9,11 +9,7 @@ use agents_shared::text;
 use tokio::task::block_in_place;
 
 use super::Perform;
-use crate::{
-    network::RelayState,
-    node::{Node, name_of},
-    stored::Confirmed,
-};
+use crate::{network::RelayState, node::Node, stored::Confirmed};
 
 /// Fewer digits of a key could be a mistyped name.
 const KEY_PREFIX: usize = 6;
@@ -51,7 +47,7 @@ impl Perform for Inspect {
                     .values()
                     .for_each(|why| *set_aside.entry(why.to_string()).or_default() += 1);
                 let peers: std::collections::BTreeSet<_> =
-                    peers.iter().map(|peer| name_of(view, peer)).collect();
+                    peers.iter().map(|peer| view.name_of(peer)).collect();
                 Ok(Status {
                     name: node.membership.name.clone(),
                     node: node.here.node.to_string(),
@@ -67,7 +63,7 @@ impl Perform for Inspect {
                     peers: peers.into_iter().collect(),
                     forks: graph
                         .forks()
-                        .map(|(author, count)| Count { what: name_of(view, author), count })
+                        .map(|(author, count)| Count { what: view.name_of(author), count })
                         .collect(),
                     set_aside: set_aside
                         .into_iter()
@@ -136,7 +132,7 @@ fn list(node: &Node) -> Result<Vec<api::Node>> {
                 .copied()
                 .max(ledger.view.last_write(key).filter(|at| *at <= now()));
             api::Node {
-                name: name_of(&ledger.view, key),
+                name: ledger.view.name_of(key),
                 node: key.to_string(),
                 key: *key,
                 this,

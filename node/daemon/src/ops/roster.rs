@@ -4,8 +4,8 @@ use agents_api::{
     Failure, Result, job,
     roster::{FindSubject, Introduce, Introduction, Knows, Read, Roster, Subject, Submit},
 };
-use agents_crdt::view::Lookup;
-use agents_log::{Entry, ErasureSecret};
+use agents_crdt::{record::Kind, view::Lookup};
+use agents_log::{Entry, ErasureSecret, now};
 use agents_shared::Verifier;
 use tokio::task::block_in_place;
 
@@ -84,33 +84,31 @@ impl Perform for FindSubject {
     }
 }
 
+/// The task, note or job whose id starts with `prefix`.
 pub(super) fn subject(node: &Node, prefix: &str) -> Result<Subject> {
-    match node
-        .read(|ledger, _| Ok((ledger.view.find_task(prefix)?, ledger.view.find_job(prefix)?)))?
-    {
-        (Lookup::Nothing, jobs) => {
-            let id = the_one(jobs, "task or job", prefix, "task list --all` and `agents job list")?;
+    let find = |kind| node.read(|ledger, _| Ok((kind, ledger.view.find_record(kind, prefix)?)));
+    let mut records = vec![find(Kind::Task)?, find(Kind::Knowledge)?];
+    records.retain(|(_, found)| *found != Lookup::Nothing);
+    let jobs = node.read(|ledger, _| Ok(ledger.view.find_job(prefix)?))?;
+    let (kind, id, title, secret) = match (records.pop(), records.is_empty(), jobs) {
+        (None, _, jobs) => {
+            let listing = "task list --all`, `agents knowledge list --all` and `agents job list";
+            let id = the_one(jobs, "task, note or job", prefix, listing)?;
             let title = job::describe(&super::job::load(node, id)?.0.action);
-            Ok(Subject {
-                kind: "job".into(),
-                id: id.to_string(),
-                title,
-                secret: ErasureSecret::of(&id.0),
-            })
+            ("job", id.to_string(), title, ErasureSecret::of(&id.0))
         }
-        (tasks, Lookup::Nothing) => {
-            let id = the_one(tasks, "task", prefix, "task list --all")?;
-            let title = super::task::show(node, id)?.title;
-            Ok(Subject {
-                kind: "task".into(),
-                id: id.to_string(),
-                title,
-                secret: ErasureSecret::of(&id.0),
-            })
+        (Some((kind, found)), true, Lookup::Nothing) => {
+            let id = the_one(found, kind.noun(), prefix, &format!("{kind} list --all"))?;
+            let record = node.read(|ledger, replica| {
+                ledger.reader(replica, now()).mention(kind, &id.to_string())
+            })?;
+            (kind.noun(), id.to_string(), record.title, ErasureSecret::of(&id.0))
         }
-        _ => Err(Failure::new(
-            format!("both a task and a job have an id that starts with `{prefix}`"),
-            "type more of it",
-        )),
-    }
+        _ => {
+            let message =
+                format!("more than one task, note or job has an id that starts with `{prefix}`");
+            return Err(Failure::new(message, "type more of it"));
+        }
+    };
+    Ok(Subject { kind: kind.into(), id, title, secret })
 }

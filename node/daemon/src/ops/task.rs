@@ -1,70 +1,109 @@
 use std::sync::Arc;
 
 use agents_api::{
-    Result,
-    task::{Add, Edit, List, Show, Task},
+    Failure, Hint, Result,
+    record::Detail,
+    task::{
+        Add, Attach, Brief, Briefing, Claim, Edit, List, LostClaim, LostClaims, Outcome, Release,
+        Save, Show, Task,
+    },
 };
-use agents_crdt::{Error, view::Filter};
+use agents_crdt::record::Kind;
 use agents_log::now;
-use agents_shared::RecordId;
+use agents_shared::{RecordId, limits};
+use jiff::ZonedDateTime;
 use tokio::task::block_in_place;
 
-use super::{Perform, the_one};
-use crate::node::Node;
+use super::{Answer, Call, Perform};
+use crate::{network, node::Node};
 
-impl Perform for Add {
-    async fn perform(self, node: &Arc<Node>) -> Result<Task> {
-        block_in_place(|| {
-            show(
-                node,
-                node.write(|ledger, replica| {
-                    ledger.add_task(replica, &mut rand::rng(), now(), &self.0)
-                })?,
-            )
+impl Answer for Add {
+    fn answer(self, call: &Call<'_>) -> Result<Task> {
+        show(call, call.write(|desk| desk.add_task(&self.0))?)
+    }
+}
+
+impl Answer for Edit {
+    fn answer(self, call: &Call<'_>) -> Result<Outcome> {
+        call.guard_body(&self.target, &self.change.body)?;
+        let id = call.write(|desk| desk.edit_task(&self.target, &self.change))?;
+        call.read(|reader| reader.outcome(id))
+    }
+}
+
+impl Answer for Show {
+    fn answer(self, call: &Call<'_>) -> Result<Detail<Task>> {
+        call.read(|reader| reader.task_detail(&self.id, self.revision.as_deref()))
+    }
+}
+
+impl Answer for List {
+    fn answer(self, call: &Call<'_>) -> Result<Vec<Task>> {
+        let shape = |task: Task| if self.page.abridged { task.abridged() } else { task };
+        call.read(|reader| {
+            self.page.of(reader.tasks(&self.filter)?).map(|task| task.map(shape)).collect()
         })
     }
 }
 
-impl Perform for Edit {
-    async fn perform(self, node: &Arc<Node>) -> Result<Task> {
-        block_in_place(|| {
-            let id = find(node, &self.id)?;
-            node.write(|ledger, replica| {
-                ledger.edit_task(replica, &mut rand::rng(), now(), id, &self.change)
-            })?;
-            show(node, id)
-        })
+impl Answer for Claim {
+    fn answer(self, call: &Call<'_>) -> Result<Task> {
+        let length = self.length.unwrap_or(limits::CLAIM_DEFAULT);
+        show(call, call.write(|desk| desk.claim_task(&self.id, &self.by, length))?)
     }
 }
 
-impl Perform for Show {
-    async fn perform(self, node: &Arc<Node>) -> Result<Task> {
-        block_in_place(|| show(node, find(node, &self.id)?))
+impl Answer for Release {
+    fn answer(self, call: &Call<'_>) -> Result<Task> {
+        show(call, call.write(|desk| desk.release_task(&self.id, &self.by, self.force))?)
     }
 }
 
-impl Perform for List {
-    async fn perform(self, node: &Arc<Node>) -> Result<Vec<Task>> {
-        let labels: Vec<_> = self.labels.iter().map(|label| label.trim().to_owned()).collect();
-        let (filter, limit) =
-            (Filter { closed: self.all, labels: &labels }, self.limit.unwrap_or(usize::MAX));
-        block_in_place(|| {
-            node.read(|ledger, _| {
-                ledger.view.tasks(filter).take(limit).map(|task| Ok(task?)).collect()
+impl Answer for LostClaims {
+    fn answer(self, call: &Call<'_>) -> Result<Vec<LostClaim>> {
+        call.read(|reader| reader.lost_claims())
+    }
+}
+
+impl Answer for Brief {
+    fn answer(self, call: &Call<'_>) -> Result<Briefing> {
+        let day = self.day.unwrap_or_else(|| ZonedDateTime::now().date());
+        call.read(|reader| reader.brief(day, &self.filter))
+    }
+}
+
+impl Answer for Attach {
+    fn answer(self, call: &Call<'_>) -> Result<Task> {
+        let id = call.read(|reader| reader.id(Kind::Task, &self.id))?.to_string();
+        // Opening a pipe could wait for ever.
+        if !fs_err::metadata(&self.file).hint("check the path")?.is_file() {
+            let message = format!("{} is not an ordinary file", self.file.display());
+            return Err(Failure::new(message, "pack it into one, or attach only its path"));
+        }
+        let file = fs_err::File::open(&self.file).hint("make it readable")?;
+        let blob = call
+            .node
+            .space
+            .blobs()
+            .add(&mut rand::rng(), file)
+            .hint("check that the disk has room")?;
+        let name = self.file.file_name().unwrap_or_default().to_string_lossy();
+        show(call, call.write(|desk| desk.attach_file(&id, &name, blob))?)
+    }
+}
+
+impl Perform for Save {
+    async fn perform(self, node: &Arc<Node>) -> Result<String> {
+        let (name, blob) = block_in_place(|| {
+            node.read(|ledger, replica| {
+                ledger.reader(replica, now()).attached_file(&self.id, &self.name)
             })
-        })
+        })?;
+        network::save(node, &blob, &self.file).await?;
+        Ok(name)
     }
 }
 
-fn find(node: &Node, prefix: &str) -> Result<RecordId> {
-    the_one(
-        node.read(|ledger, _| Ok(ledger.view.find_task(prefix)?))?,
-        "task",
-        prefix,
-        "task list --all",
-    )
-}
-
-pub(super) fn show(node: &Node, id: RecordId) -> Result<Task> {
-    node.read(|ledger, _| ledger.view.task(id)?.ok_or(Error::NoSuchTask(id)))
+fn show(call: &Call<'_>, id: RecordId) -> Result<Task> {
+    call.read(|reader| Ok(reader.outcome(id)?.task))
 }

@@ -88,20 +88,16 @@ fn outline(edits: &BTreeMap<EntryId, Applied<'_>>) -> Outline {
                 values.push(writes[id].clone());
             }
         }
-        let name = match (register, &values[0]) {
-            (Register::Field(name), winner) => {
-                if name == "title" {
-                    outline.title = winner.clone().unwrap_or_default();
-                }
-                name.clone()
+        match (register, &values[0]) {
+            (Register::Field(name), Some(title)) if name == "title" => {
+                outline.title.clone_from(title)
             }
-            (Register::Label(label), winner) => {
-                outline.labels.extend(winner.is_some().then(|| label.clone()));
-                format!("label:{label}")
-            }
-        };
-        if values.len() > 1 {
-            outline.conflicts.insert(name, values);
+            (Register::Label(label), Some(_)) => outline.labels.push(label.clone()),
+            _ => {}
+        }
+        // Nobody is asked which of two machines finished a task at the right time.
+        if values.len() > 1 && register.to_string() != "closed" {
+            outline.conflicts.insert(register.to_string(), values);
         }
     }
     outline

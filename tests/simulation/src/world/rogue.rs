@@ -3,7 +3,7 @@
 use agents_crdt::{
     Event,
     job::Step,
-    record::{Edit, Op, Register, Splice},
+    record::{Edit, Kind, Op, Register, Splice},
 };
 use agents_log::{
     Class, Draft, ErasureSecret, Verified,
@@ -77,13 +77,14 @@ impl World {
                 let edit = Edit { record: RecordId::random(&mut self.rng), ..self.odd_edit(id)? };
                 let draft = Draft {
                     subject,
-                    ..Event::Task(Edit { previous: Vec::new(), ..edit }).draft(self.now)
+                    ..Event::Record(Kind::Task, Edit { previous: Vec::new(), ..edit })
+                        .draft(self.now)
                 };
                 ("garbage: wrong mark", self.write_meaningless(id, draft)?)
             }
             Garbage::OddPrevious => {
                 let edit = self.odd_edit(id)?;
-                ("garbage: odd previous edits", self.write(id, &Event::Task(edit))?)
+                ("garbage: odd previous edits", self.write(id, &Event::Record(Kind::Task, edit))?)
             }
             Garbage::BadEnvelopes => {
                 let readers = self.replica(id).roster().standing().readers().into_keys();
@@ -190,7 +191,7 @@ impl World {
     fn odd_edit(&mut self, id: Id) -> Checked<Edit> {
         let (record, any_entry) = (self.any_record(id)?, self.rng.random_bool(0.3));
         let candidates = self.model.entries.iter().filter(|(_, written)| {
-            any_entry || matches!(&written.event, Some(Event::Task(edit)) if edit.record == record)
+            any_entry || matches!(&written.event, Some(Event::Record(Kind::Task, edit)) if edit.record == record)
         });
         let count = self.rng.random_range(0..4);
         let mut previous = candidates.map(|(id, _)| *id).sample(&mut self.rng, count);

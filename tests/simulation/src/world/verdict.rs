@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use agents_crdt::{Event, job::Step};
+use agents_crdt::{Event, job::Step, record::Kind};
 use agents_log::{Class, Writer, trust::Action};
 use agents_shared::EntryId;
 
@@ -100,7 +100,9 @@ impl World {
                 "{} cannot open {id:?}, which an honest node wrote",
                 name(first)
             );
-            if let Some(Event::Task(edit)) = written.event.as_ref().filter(|_| readable) {
+            if let Some(Event::Record(Kind::Task, edit)) =
+                written.event.as_ref().filter(|_| readable)
+            {
                 edits.insert(*id, edit);
             }
         }

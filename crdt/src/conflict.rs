@@ -1,0 +1,135 @@
+//! What machines that were apart did differently, and how it is settled.
+
+use std::collections::BTreeMap;
+
+use agents_shared::RecordId;
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+
+use crate::{
+    Desk, Error, Invalid, Reader, knowledge,
+    links::{Mention, TITLE},
+    record::{Content, Kind, Register},
+    task,
+    view::{Facet, Relation},
+};
+
+/// Concurrent values of one field. Setting the field again settles it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Conflict {
+    /// A field's name, or a list's name and a key, such as `label:urgent`.
+    pub field: String,
+    /// The values, starting with the one that is shown.
+    pub values: Vec<Option<String>>,
+}
+
+/// Something for a person to settle.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Dispute {
+    /// The record, or one of those concerned.
+    #[serde(flatten)]
+    pub record: Mention,
+    /// What is the matter.
+    pub problem: Problem,
+    /// For [`Problem::Values`] the values, and otherwise the ids of all the records concerned.
+    #[serde(flatten)]
+    pub conflict: Conflict,
+}
+
+words! {
+    /// A field has several values, records point at each other in a cycle, or several have one name.
+    pub enum Problem { Values, Cycle, Duplicate }
+}
+
+impl Reader<'_> {
+    /// Everything that is unsettled.
+    pub fn disputes(&self) -> Result<Vec<Dispute>, Error> {
+        let mut disputes = Vec::new();
+        for &kind in Kind::VARIANTS {
+            let conflicted = self.view.shelf(kind).with(&Facet::Conflicted).into_owned();
+            for filed in self.read(kind, conflicted)? {
+                let (record, problem) = (Mention::of(kind, &filed), Problem::Values);
+                let dispute = |conflict| Dispute { record: record.clone(), problem, conflict };
+                disputes.extend(of(&filed.record.content).into_iter().map(dispute));
+            }
+        }
+        for relation in Relation::ALL {
+            let mut loops = BTreeMap::<_, Vec<_>>::new();
+            for (member, name) in self.view.web(relation).loops() {
+                loops.entry(name).or_default().push(*member);
+            }
+            for ids in loops.values() {
+                disputes.push(self.among(relation.kind(), ids, Problem::Cycle, relation)?);
+            }
+        }
+        // A finding's label is never changed, so two with one label just keep their suffixes.
+        for (kind, field) in [(Kind::Task, task::REF), (Kind::Project, TITLE)] {
+            for filed in self.read(kind, self.view.shelf(kind).sharing())? {
+                let Some(name) = filed.record.content.text(field) else { continue };
+                let twins = self.twins(kind, &filed.record.content, name)?;
+                if twins.len() > 1
+                    && !(kind == Kind::Project && self.is_one_project(name))
+                    && twins.min() == Some(filed.number)
+                {
+                    let ids: Vec<_> = self.read(kind, twins)?.iter().map(|twin| twin.id).collect();
+                    disputes.push(self.among(kind, &ids, Problem::Duplicate, field)?);
+                }
+            }
+        }
+        Ok(disputes)
+    }
+
+    fn among(
+        &self,
+        kind: Kind,
+        ids: &[RecordId],
+        problem: Problem,
+        field: impl ToString,
+    ) -> Result<Dispute, Error> {
+        let values = ids.iter().map(|id| Some(id.to_string())).collect();
+        let conflict = Conflict { field: field.to_string(), values };
+        Ok(Dispute { record: self.mention(kind, &ids[0].to_string())?, problem, conflict })
+    }
+}
+
+impl Desk<'_> {
+    /// Keeps one of a field's concurrent values. It is named, and not numbered, since more may have
+    /// arrived after the caller looked.
+    pub fn settle(
+        &mut self,
+        kind: Kind,
+        name: &str,
+        field: &str,
+        value: &Option<String>,
+    ) -> Result<RecordId, Error> {
+        let mut patch = self.open(kind, name)?;
+        let register = within(&patch.latest)
+            .find(|(register, values)| register.to_string() == field && values.contains(value))
+            .map(|(register, _)| register.clone())
+            .ok_or_else(|| Invalid::Lacks("such conflict in", field.into()))?;
+        patch.write(register, value.as_ref());
+        self.draft(patch)
+    }
+}
+
+pub(crate) fn of(content: &Content) -> Vec<Conflict> {
+    let conflict = |(register, values): (&Register, &Vec<_>)| Conflict {
+        field: register.to_string(),
+        values: values.clone(),
+    };
+    within(content).map(conflict).collect()
+}
+
+/// The registers with several values, but for those that no person sets or needs to settle.
+pub(crate) fn within(content: &Content) -> impl Iterator<Item = (&Register, &Vec<Option<String>>)> {
+    content.registers.iter().filter(|(register, values)| {
+        values.len() > 1
+            && match register {
+                Register::Field(name) => {
+                    ![task::CLOSED, task::MONTH_DAY, knowledge::CONFIRMATION].contains(&&**name)
+                }
+                Register::Item(list, _) => list != task::CLAIM,
+                Register::Label(_) | Register::File(_) => true,
+            }
+    })
+}
