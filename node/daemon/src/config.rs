@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, net::SocketAddr};
 use agents_api::{Failure, Hint, Home, Result};
 use agents_log::files;
 use agents_runner::Policy;
+use jiff::civil::Time;
 use serde::{Deserialize, Deserializer, de::Error as _};
 use toml_edit::{DocumentMut, table, value};
 
@@ -20,6 +21,21 @@ pub struct Config {
     pub providers: BTreeMap<String, agents_providers::Settings>,
     /// Read whenever context is asked for.
     pub context: Context,
+    /// Read when the daemon starts.
+    pub reminders: Reminders,
+}
+
+/// Notifications on the desktop.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Reminders {
+    /// Whether there are any.
+    pub enabled: bool,
+    /// The times of day at which the brief is shown.
+    #[serde(deserialize_with = "times_of_day")]
+    pub briefs: Vec<Time>,
+    /// A program and its first arguments, in place of `notify-send`.
+    pub command: Vec<String>,
 }
 
 /// What an agent is told about a project.
@@ -68,6 +84,12 @@ impl Default for Context {
     }
 }
 
+impl Default for Reminders {
+    fn default() -> Self {
+        Self { enabled: true, briefs: vec![Time::constant(8, 30, 0, 0)], command: Vec::new() }
+    }
+}
+
 impl Network {
     /// The socket for an endpoint that only dials: any port, but on the chosen interface.
     pub fn dialing_socket(&self) -> Option<SocketAddr> {
@@ -108,6 +130,13 @@ fn budget<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<usize, D::E
         budget @ 1000..=100_000 => Ok(budget),
         _ => Err(D::Error::custom("the budget is from 1000 to 100000 characters")),
     }
+}
+
+fn times_of_day<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<Vec<Time>, D::Error> {
+    let time = |text| Time::strptime("%H:%M", text);
+    let times: std::result::Result<_, _> =
+        Vec::<String>::deserialize(from)?.into_iter().map(time).collect();
+    times.map_err(|_| D::Error::custom("give times on the 24-hour clock, such as \"08:30\""))
 }
 
 fn read(home: &Home) -> Result<String> {
