@@ -10,7 +10,7 @@ mod propose;
 mod show;
 mod wait;
 
-pub(super) use self::Command as Args;
+pub(super) use self::{Command as Args, propose::pack};
 
 commands! {
     Propose => propose,

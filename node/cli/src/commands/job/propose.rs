@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use agents_api::{
     Failure, Hint, Result,
@@ -29,9 +29,9 @@ pub(crate) struct Args {
     /// How long it may wait to start, up to a week [default: 1d]
     #[arg(long, value_name = "TIME", value_parser = parse::duration)]
     expires: Option<Millis>,
-    /// How long it may run
-    #[arg(long, value_name = "TIME", value_parser = parse::duration, default_value = "12h")]
-    time_limit: Millis,
+    /// How long it may run [default: 12h]
+    #[arg(long, value_name = "TIME", value_parser = parse::duration)]
+    time_limit: Option<Millis>,
     /// Run it with all the access of the daemon's user
     #[arg(long)]
     no_sandbox: bool,
@@ -73,17 +73,7 @@ impl Args {
 
         let scratch = shell.scratch()?;
         let progress = shell.progress("Packing");
-        let repository = self
-            .repo
-            .map(|dir| Checkout::find(&dir)?.pack(scratch.path()))
-            .transpose()
-            .map_err(explain)?;
-        let repository = repository.map(|packed| Packed {
-            name: packed.name,
-            head: packed.head,
-            commit: packed.commit,
-            bundle: packed.bundle,
-        });
+        let repository = self.repo.map(|dir| pack(&dir, scratch.path())).transpose()?;
         let expires_in = self.expires.unwrap_or(limits::JOB_EXPIRY_DEFAULT);
         let job = shell.call(&Propose {
             node: self.node,
@@ -91,7 +81,7 @@ impl Args {
             action,
             sandbox,
             expires_in,
-            time_limit: self.time_limit,
+            time_limit: self.time_limit.unwrap_or(limits::JOB_TIME_DEFAULT),
         })?;
         drop((scratch, progress));
 
@@ -108,11 +98,22 @@ impl Args {
     }
 }
 
+/// Bundles the repository at `dir`, uncommitted changes included, into `scratch`.
+pub(crate) fn pack(dir: &Path, scratch: &Path) -> Result<Packed> {
+    let packed = Checkout::find(dir).and_then(|it| it.pack(scratch)).map_err(explain)?;
+    Ok(Packed {
+        name: packed.name,
+        head: packed.head,
+        commit: packed.commit,
+        bundle: packed.bundle,
+    })
+}
+
 pub(super) fn explain(error: RepositoryError) -> Failure {
     let hint = match &error {
         RepositoryError::NoGit => "install git",
         RepositoryError::NotARepository { .. } => {
-            "point --repo at a git work tree, or make one with `git init`"
+            "name a git work tree as the repository, or make one with `git init`"
         }
         RepositoryError::Unsupported(_) => {
             "use a full clone (`git fetch --unshallow`) that has no LFS files"

@@ -1,0 +1,85 @@
+use std::path::PathBuf;
+
+use agents_api::{
+    Failure, Hint, Result, Scratch,
+    job::{self, Action, Job, Propose, Sandbox, Show, Status},
+    node::Find,
+};
+use agents_shared::limits;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::{
+    parts::Reading,
+    reply::{self, with},
+    session::Session,
+    tool::Tool,
+};
+
+pub(super) fn tools() -> Vec<Tool> {
+    let proposing = "Propose a prompt or a command for a sandbox on one of the user's machines. \
+        Only the user can approve it";
+    vec![
+        Tool::writing("job_propose", proposing, propose),
+        Tool::reading("job_show", "A job's status and answer", show).undescribed(),
+    ]
+}
+
+/// It has no way to waive the sandbox, or to lengthen a limit.
+#[derive(Deserialize, JsonSchema)]
+struct Proposal {
+    node: String,
+    prompt: Option<String>,
+    provider: Option<String>,
+    command: Option<Vec<String>>,
+    /// Git folder to send, such as .
+    repo: Option<PathBuf>,
+}
+
+fn propose(session: &mut Session, proposal: Proposal) -> Result<Value> {
+    let action = match (proposal.prompt, proposal.provider, proposal.command) {
+        (Some(prompt), provider, None) => Action::Agent {
+            provider: provider.unwrap_or_else(|| "claude".into()),
+            model: None,
+            prompt,
+        },
+        (None, None, Some(argv)) => Action::Command(argv),
+        _ => {
+            return Err(Failure::new(
+                "a job needs either a `prompt` for a `provider`, or a `command`",
+                "give exactly one of the two",
+            ));
+        }
+    };
+    // What can fail quickly is tried before anything is packed.
+    session.call(&Find { name: proposal.node.clone() })?;
+    let scratch = Scratch::new(&session.home).hint("check that the disk has room")?;
+    let job = session.call(&Propose {
+        node: proposal.node,
+        repository: proposal.repo.map(|dir| (session.pack)(&dir, scratch.path())).transpose()?,
+        action,
+        sandbox: Sandbox::Networked,
+        expires_in: limits::JOB_EXPIRY_DEFAULT,
+        time_limit: limits::JOB_TIME_DEFAULT,
+    })?;
+    let row = reply::row(&job, &["id", "status", "node", "repository", "expires_at"]);
+    Ok(with(row, "next_step", next_step(&job)))
+}
+
+fn show(session: &mut Session, Reading { show, part }: Reading<Show>) -> Result<Value> {
+    let job = session.call(&show)?;
+    let mut record = json!(job);
+    record["action"] = job::describe(&job.action).into();
+    part.of(with(record, "next_step", next_step(&job)))
+}
+
+fn next_step(job: &Job) -> Option<String> {
+    let id = job.id.short();
+    match job.status {
+        Status::Proposed => {
+            Some(format!("Nothing runs until the user runs `agents job approve {id}`"))
+        }
+        _ => job.changed.then(|| format!("`agents job fetch {id}` brings its commits here")),
+    }
+}
