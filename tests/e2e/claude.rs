@@ -1,22 +1,13 @@
 //! The real Claude Code, in the sandbox, against a scripted model.
 
-use std::path::Path;
-
-use agents_harness::{Machine, Model, Repo, Turn, field, world};
+use agents_harness::{Agent, Machine, Model, Repo, Turn, Vendor, field, world};
 use serde_json::json;
 
 /// Puts the pinned copy on the machine's PATH, from its daemon's next start on.
 fn install(machine: &mut Machine) {
-    let packages =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/vendor/node_modules/@anthropic-ai");
-    let mut packages =
-        std::fs::read_dir(packages).expect("run `npm ci --ignore-scripts` in tests/vendor");
-    let program = packages.find_map(|package| {
-        Some(package.ok()?.path().join("claude")).filter(|program| program.exists())
-    });
     let bin = machine.user_home.join(".local/bin");
     std::fs::create_dir_all(&bin).unwrap();
-    std::os::unix::fs::symlink(program.unwrap(), bin.join("claude")).unwrap();
+    std::os::unix::fs::symlink(Agent::program(Vendor::Claude), bin.join("claude")).unwrap();
     machine.stop();
     machine.env.insert("PATH".into(), format!("{}:/usr/local/bin:/usr/bin:/bin", bin.display()));
     machine.env.insert("ANTHROPIC_API_KEY".into(), "the-daemons-own-key".into());

@@ -4,7 +4,9 @@
 
 #![expect(clippy::unwrap_used, reason = "a test that cannot go on should fail where it stands")]
 
+mod agent;
 mod machine;
+mod mcp;
 mod model;
 mod relay;
 mod repo;
@@ -15,7 +17,10 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use agent::Agent;
+pub use agents_providers::Vendor;
 pub use machine::{Machine, Running};
+pub use mcp::Mcp;
 pub use model::{Model, Turn};
 pub use relay::Relay;
 pub use repo::Repo;

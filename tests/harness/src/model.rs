@@ -1,4 +1,9 @@
-//! A scripted stand-in for Anthropic's Messages API, on loopback.
+//! A scripted stand-in for the model APIs of all four vendors, on loopback.
+
+mod chat;
+mod gemini;
+mod messages;
+mod responses;
 
 use std::{
     collections::VecDeque,
@@ -10,7 +15,7 @@ use axum::{
     extract::{DefaultBodyLimit, State},
     http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Response},
-    routing::post,
+    routing::{MethodRouter, post},
 };
 use serde_json::{Value, json};
 
@@ -19,16 +24,38 @@ use serde_json::{Value, json};
 pub enum Turn {
     /// Ends its turn with these words.
     Say(&'static str),
-    /// Calls a tool with this input.
+    /// Calls one of the agent's own tools with this input.
     Use(&'static str, Value),
+    /// Calls a tool of the MCP server `agents`, in the way of whichever agent asks.
+    Mcp(&'static str, Value),
     /// Answers this and every later request with an HTTP error and this message.
     Fail(u16, &'static str),
+}
+
+/// A [`Turn`] that is no failure.
+enum Answer {
+    Text(&'static str),
+    Call { tool: &'static str, input: Value, is_mcp: bool },
+}
+
+/// One vendor's wire format.
+struct Api {
+    /// Whether a request is the agent's turn. An aside, such as naming the session, uses up none.
+    is_turn: fn(request: &Value) -> bool,
+    /// The server-sent events for an answer, with a number for its ids.
+    stream: fn(Answer, request: &Value, number: usize) -> String,
 }
 
 #[derive(Default)]
 struct Script {
     turns: VecDeque<Turn>,
-    requests: Vec<(HeaderMap, Value)>,
+    requests: Vec<Request>,
+}
+
+struct Request {
+    headers: HeaderMap,
+    body: Value,
+    is_turn: bool,
 }
 
 /// The server, which stops when this is dropped.
@@ -42,79 +69,106 @@ pub struct Model {
 impl Model {
     /// Starts a server that gives these answers in order.
     pub fn playing(turns: impl IntoIterator<Item = Turn>) -> Self {
-        let script = Arc::new(Mutex::new(Script {
-            turns: turns.into_iter().collect(),
-            ..Script::default()
-        }));
+        let script = Arc::<Mutex<Script>>::default();
         let runtime = tokio::runtime::Runtime::new().unwrap();
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let routes = Router::new()
-            .route("/v1/messages", post(answer))
+            .route("/v1/messages", serve(&messages::API))
+            .route("/v1/responses", serve(&responses::API))
+            .route("/v1/chat/completions", serve(&chat::API))
+            .route("/v1beta/models/{call}", serve(&gemini::API))
             .layer(DefaultBodyLimit::disable())
             .with_state(script.clone());
         runtime.spawn(async { axum::serve(listener, routes).await });
-        Self { url, script, _runtime: runtime }
+        let model = Self { url, script, _runtime: runtime };
+        model.play(turns);
+        model
+    }
+
+    /// Adds answers to the end of its script.
+    pub fn play(&self, turns: impl IntoIterator<Item = Turn>) {
+        self.script.lock().unwrap().turns.extend(turns);
     }
 
     /// All that it was sent, as text.
     pub fn heard(&self) -> String {
-        self.script.lock().unwrap().requests.iter().map(|(_, body)| body.to_string()).collect()
+        self.script
+            .lock()
+            .unwrap()
+            .requests
+            .iter()
+            .map(|request| request.body.to_string())
+            .collect()
+    }
+
+    /// For each turn that it was asked for, every text in the request.
+    pub fn prompts(&self) -> Vec<Vec<String>> {
+        let script = self.script.lock().unwrap();
+        let turns = script.requests.iter().filter(|request| request.is_turn);
+        turns.map(|request| texts(&request.body)).collect()
     }
 
     /// A header of the first request.
     pub fn header(&self, name: &str) -> Option<String> {
-        Some(
-            self.script.lock().unwrap().requests.first()?.0.get(name)?.to_str().unwrap().to_owned(),
-        )
+        let script = self.script.lock().unwrap();
+        Some(script.requests.first()?.headers.get(name)?.to_str().unwrap().to_owned())
     }
 }
 
-async fn answer(
-    State(script): State<Arc<Mutex<Script>>>,
-    headers: HeaderMap,
-    Json(request): Json<Value>,
-) -> Response {
-    let mut script = script.lock().unwrap();
-    // A request without tools is an aside, such as naming the session, and uses up no turn.
-    let is_aside = request["tools"].as_array().is_none_or(Vec::is_empty);
-    let turn = match script.turns.front().cloned() {
-        Some(failure @ Turn::Fail(..)) => failure,
-        _ if is_aside => Turn::Say("ok"),
-        _ => script.turns.pop_front().unwrap_or(Turn::Fail(400, "the script has no more turns")),
-    };
-    let (model, number) = (request["model"].clone(), script.requests.len());
-    script.requests.push((headers, request));
+fn serve(api: &'static Api) -> MethodRouter<Arc<Mutex<Script>>> {
+    post(
+        move |State(script): State<Arc<Mutex<Script>>>,
+              headers: HeaderMap,
+              Json(body): Json<Value>| async move {
+            script.lock().unwrap().answer(api, headers, body)
+        },
+    )
+}
 
-    let (block, delta, stop_reason) = match turn {
-        Turn::Say(text) => (
-            json!({ "type": "text", "text": "" }),
-            json!({ "type": "text_delta", "text": text }),
-            "end_turn",
-        ),
-        Turn::Use(name, input) => (
-            json!({ "type": "tool_use", "id": format!("toolu_{number}"), "name": name, "input": {} }),
-            json!({ "type": "input_json_delta", "partial_json": input.to_string() }),
-            "tool_use",
-        ),
-        Turn::Fail(status, message) => {
-            let error = json!({ "type": "error", "error": { "type": "invalid_request_error", "message": message } });
-            return (StatusCode::from_u16(status).unwrap(), Json(error)).into_response();
-        }
-    };
-    let usage = json!({ "input_tokens": 10, "output_tokens": 5 });
-    let message = json!({ "id": format!("msg_{number}"), "type": "message", "role": "assistant", "model": model, "content": [], "usage": usage });
-    let events = [
-        ("message_start", json!({ "message": message })),
-        ("content_block_start", json!({ "index": 0, "content_block": block })),
-        ("content_block_delta", json!({ "index": 0, "delta": delta })),
-        ("content_block_stop", json!({ "index": 0 })),
-        ("message_delta", json!({ "delta": { "stop_reason": stop_reason }, "usage": usage })),
-        ("message_stop", json!({})),
-    ];
-    let stream = events.map(|(kind, mut data)| {
+impl Script {
+    fn answer(&mut self, api: &Api, headers: HeaderMap, body: Value) -> Response {
+        let (is_turn, number) = ((api.is_turn)(&body), self.requests.len());
+        self.requests.push(Request { headers, body, is_turn });
+        let turn = match self.turns.front().cloned() {
+            Some(failure @ Turn::Fail(..)) => failure,
+            _ if !is_turn => Turn::Say("ok"),
+            _ => self.turns.pop_front().unwrap_or(Turn::Fail(400, "the script has no more turns")),
+        };
+        let answer = match turn {
+            Turn::Say(text) => Answer::Text(text),
+            Turn::Use(tool, input) => Answer::Call { tool, input, is_mcp: false },
+            Turn::Mcp(tool, input) => Answer::Call { tool, input, is_mcp: true },
+            Turn::Fail(status, message) => {
+                // Every vendor finds the message here.
+                let error = json!({ "type": "invalid_request_error", "message": message });
+                let body = json!({ "type": "error", "error": error });
+                return (StatusCode::from_u16(status).unwrap(), Json(body)).into_response();
+            }
+        };
+        let stream = (api.stream)(answer, &self.requests[number].body, number);
+        ([(header::CONTENT_TYPE, "text/event-stream")], stream).into_response()
+    }
+}
+
+fn offers_tools(request: &Value) -> bool {
+    request["tools"].as_array().is_some_and(|tools| !tools.is_empty())
+}
+
+/// Events that each say their kind twice: as their name and as their `type`.
+fn named_events(events: impl IntoIterator<Item = (&'static str, Value)>) -> String {
+    let event = |(kind, mut data): (&str, Value)| {
         data["type"] = kind.into();
         format!("event: {kind}\ndata: {data}\n\n")
-    });
-    ([(header::CONTENT_TYPE, "text/event-stream")], stream.concat()).into_response()
+    };
+    events.into_iter().map(event).collect()
+}
+
+fn texts(value: &Value) -> Vec<String> {
+    match value {
+        Value::String(text) => vec![text.clone()],
+        Value::Array(items) => items.iter().flat_map(texts).collect(),
+        Value::Object(fields) => fields.values().flat_map(texts).collect(),
+        _ => Vec::new(),
+    }
 }

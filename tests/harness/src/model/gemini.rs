@@ -1,0 +1,22 @@
+//! Google's `streamGenerateContent`, as Gemini CLI uses it.
+
+use serde_json::{Value, json};
+
+use super::{Answer, Api, offers_tools};
+
+pub(super) const API: Api = Api { is_turn: offers_tools, stream };
+
+fn stream(answer: Answer, _: &Value, _: usize) -> String {
+    let part = match answer {
+        Answer::Text(text) => json!({ "text": text }),
+        Answer::Call { tool, input, is_mcp } => {
+            let name = if is_mcp { format!("mcp_agents_{tool}") } else { tool.into() };
+            json!({ "functionCall": { "name": name, "args": input } })
+        }
+    };
+    let response = json!({
+        "candidates": [{ "content": { "role": "model", "parts": [part] }, "finishReason": "STOP" }],
+        "usageMetadata": { "promptTokenCount": 10, "candidatesTokenCount": 5, "totalTokenCount": 15 },
+    });
+    format!("data: {response}\n\n")
+}

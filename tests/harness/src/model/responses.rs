@@ -1,0 +1,33 @@
+//! OpenAI's Responses API, as Codex uses it.
+
+use serde_json::{Value, json};
+
+use super::{Answer, Api, named_events};
+
+pub(super) const API: Api = Api { is_turn, stream };
+
+/// Codex lists its tools inside `input`, so having none tells nothing. Grok asks here for a title,
+/// and names the tool to answer with.
+fn is_turn(request: &Value) -> bool {
+    !request["tool_choice"].is_object()
+}
+
+fn stream(answer: Answer, _: &Value, number: usize) -> String {
+    let item = match answer {
+        Answer::Text(text) => json!({
+            "type": "message", "id": format!("msg_{number}"), "role": "assistant",
+            "content": [{ "type": "output_text", "text": text }],
+        }),
+        Answer::Call { tool, input, is_mcp } => json!({
+            "type": "function_call", "call_id": format!("call_{number}"), "name": tool,
+            "namespace": is_mcp.then_some("mcp__agents"), "arguments": input.to_string(),
+        }),
+    };
+    let id = format!("resp_{number}");
+    let usage = json!({ "input_tokens": 10, "output_tokens": 5, "total_tokens": 15 });
+    named_events([
+        ("response.created", json!({ "response": { "id": id } })),
+        ("response.output_item.done", json!({ "item": item })),
+        ("response.completed", json!({ "response": { "id": id, "usage": usage } })),
+    ])
+}
