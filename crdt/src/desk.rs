@@ -23,7 +23,7 @@ pub struct Desk<'a> {
 pub struct Target {
     /// Id prefix, ref or label
     pub id: String,
-    /// The revision you read; newer changes then merge or refuse yours
+    /// The one you read; needed with body
     pub revision: Option<String>,
     /// Text that is in the body once
     pub find: Option<String>,

@@ -38,7 +38,7 @@ pub struct Change {
     pub recall: Option<Recall>,
     pub tag: Vec<String>,
     pub untag: Vec<String>,
-    /// Globs of the files it is about
+    /// Globs it is about
     pub paths: Vec<String>,
     pub remove_paths: Vec<String>,
     /// Makes it a review finding

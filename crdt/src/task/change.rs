@@ -36,9 +36,9 @@ pub struct Change {
     pub priority: Option<Priority>,
     /// Who has to move
     pub owner: Option<String>,
-    /// Such as tomorrow, fri 14:00 or ISO
+    /// Like fri 14:00, or ISO
     pub due: Option<String>,
-    /// Time ahead, such as 30m, or off
+    /// Ahead, like 30m
     pub remind: Option<String>,
     /// daily, weekdays, weekly or monthly
     pub repeat: Option<String>,
@@ -53,7 +53,7 @@ pub struct Change {
     pub unblock: Vec<String>,
     /// Steps to add
     pub steps: Vec<String>,
-    /// Steps to tick, by number or id
+    /// Step numbers or ids
     pub check: Vec<String>,
     pub uncheck: Vec<String>,
     pub remove_steps: Vec<String>,

@@ -33,7 +33,6 @@ pub(crate) struct Reading<S> {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Part {
-    /// history, or a field to read on in
     part: Option<String>,
     offset: usize,
 }

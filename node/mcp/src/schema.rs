@@ -25,6 +25,9 @@ pub(crate) struct Property {
     items: Option<Box<Property>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) description: Option<String>,
+    /// The field's own, since that of its type is for programmers.
+    #[serde(skip)]
+    pub(crate) comment: Option<String>,
 }
 
 impl Schema {
@@ -76,8 +79,8 @@ impl Property {
             r#type: words(&schema["type"]).into_iter().find(|it| it != "null").unwrap_or_default(),
             r#enum: words(&schema["enum"]),
             items: schema.get("items").map(|items| Self::of(root, items).into()),
-            // A type's own documentation is for programmers.
-            description: field["description"].as_str().map(Into::into),
+            description: None,
+            comment: field["description"].as_str().map(Into::into),
         }
     }
 

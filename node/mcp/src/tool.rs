@@ -59,17 +59,13 @@ impl Tool {
         self
     }
 
-    /// Does not explain again the arguments that `other` has.
-    pub(crate) fn following(mut self, other: &Self) -> Self {
-        for (name, property) in &mut self.schema.properties {
-            property.description.take_if(|_| other.schema.properties.contains_key(name));
+    /// Lists these arguments with their fields' comments. The others' names must speak for them.
+    pub(crate) fn explaining(mut self, names: &[&str]) -> Self {
+        for name in names {
+            let property =
+                self.schema.properties.get_mut(*name).expect("the request has this field");
+            property.description = property.comment.take();
         }
-        self
-    }
-
-    /// Explains no argument, since other tools explain them all.
-    pub(crate) fn undescribed(mut self) -> Self {
-        self.schema.properties.values_mut().for_each(|property| property.description = None);
         self
     }
 
@@ -86,11 +82,12 @@ impl Tool {
 
 /// Serde does not say which argument it could not read, so that is found by leaving each out.
 fn parse<I: DeserializeOwned>(arguments: JsonObject) -> Result<I> {
-    I::deserialize(&arguments).map_err(|error| {
+    let read = |arguments: JsonObject| serde_json::from_value::<I>(arguments.into());
+    read(arguments.clone()).map_err(|error| {
         let is_at_fault = |name: &&String| {
             let mut others = arguments.clone();
             others.remove(*name);
-            I::deserialize(others).is_ok()
+            read(others).is_ok()
         };
         let name = arguments.keys().find(is_at_fault).map_or("?", String::as_str);
         Failure::new(format!("the argument `{name}`: {error}"), "nothing was done; correct it")

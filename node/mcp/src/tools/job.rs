@@ -18,11 +18,10 @@ use crate::{
 };
 
 pub(super) fn tools() -> Vec<Tool> {
-    let proposing = "Propose a prompt or a command for a sandbox on one of the user's machines. \
-        Only the user can approve it";
+    let proposing = "Propose a prompt or command for a machine; only the user can approve it";
     vec![
-        Tool::writing("job_propose", proposing, propose),
-        Tool::reading("job_show", "A job's status and answer", show).undescribed(),
+        Tool::writing("job_propose", proposing, propose).explaining(&["repo"]),
+        Tool::reading("job_show", "A job's status and answer", show),
     ]
 }
 
@@ -33,7 +32,7 @@ struct Proposal {
     prompt: Option<String>,
     provider: Option<String>,
     command: Option<Vec<String>>,
-    /// Git folder to send, such as .
+    /// Git folder to send
     repo: Option<PathBuf>,
 }
 

@@ -13,22 +13,21 @@ use crate::{
 };
 
 pub(super) fn tools() -> Vec<Tool> {
-    let adding =
-        Tool::writing("knowledge_add", "Keep a note for later sessions and other agents", add)
-            .requiring("title")
-            .without(&["untag", "remove_paths", "state", "reason"]);
-    let editing =
-        Tool::writing("knowledge_edit", "Change a note; arguments as for task_edit", edit)
-            .without(&["supersedes"])
-            .undescribed();
     vec![
-        adding,
-        editing,
-        Tool::reading("knowledge_show", "Read a note by id or title, like task_show", show)
-            .undescribed(),
-        Tool::reading("knowledge_list", "List notes", list),
-        Tool::writing("knowledge_retire", "Stop serving notes; their history stays", retire),
-        Tool::reading("context", "The notes that apply to a piece of work", context),
+        Tool::writing("knowledge_add", "Keep a note. A severity makes it a review finding", add)
+            .requiring("title")
+            .without(&["untag", "remove_paths", "state", "reason"])
+            .explaining(&["authority", "paths"]),
+        Tool::writing("knowledge_edit", "Change a note, like task_edit", edit)
+            .without(&["supersedes"]),
+        Tool::reading("knowledge_show", "Read a note, like task_show", show),
+        Tool::reading("knowledge_list", "Active notes", list),
+        Tool::writing("knowledge_retire", "Stop serving notes, or merge them into others", retire),
+        Tool::reading(
+            "context",
+            "The notes that apply to a piece of work; budget in characters",
+            context,
+        ),
     ]
 }
 

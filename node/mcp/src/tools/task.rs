@@ -17,19 +17,32 @@ use crate::{
 };
 
 pub(super) fn tools() -> Vec<Tool> {
-    let adding = Tool::writing("task_add", "Add a task, by default to this project", add)
-        .requiring("title")
-        .without(&["status", "log", "decision", "attach", "caption", "link"])
-        .without(&["unlabel", "unblock", "check", "uncheck", "remove_steps", "detach", "unlink"]);
-    let editing = "Change a task. \"none\" clears a field. Status done reports what it unblocked";
-    let editing = Tool::writing("task_edit", editing, edit).following(&adding);
-    let showing = "Read a task. `more` has the offset at which each long field was cut";
     vec![
-        adding,
-        editing,
-        Tool::reading("task_show", showing, show),
-        Tool::reading("task_list", "List open tasks of all projects", list),
-        Tool::writing("task_claim", "Claim a task before working on it; repeat to renew", claim),
+        Tool::writing("task_add", "Add a task, by default to this project", add)
+            .requiring("title")
+            .without(&[
+                "status", "log", "decision", "attach", "caption", "detach", "link", "unlink",
+            ])
+            .without(&["unlabel", "unblock", "check", "uncheck", "remove_steps"])
+            .explaining(&["due", "remind"]),
+        Tool::writing(
+            "task_edit",
+            "Change a task; none clears a field. Done says what it unblocked",
+            edit,
+        )
+        .without(&["caption"])
+        .explaining(&["revision", "check"]),
+        Tool::reading(
+            "task_show",
+            "Read a task. part: history, or a field cut at offset more[field]",
+            show,
+        ),
+        Tool::reading(
+            "task_list",
+            "Open tasks. ready: unblocked, unclaimed, by priority. Project . is this one",
+            list,
+        ),
+        Tool::writing("task_claim", "Claim a task or renew a claim, by default for 1h", claim),
         Tool::reading("task_brief", "What is overdue, due, doing and ready", brief)
             .only(&["project"]),
     ]
@@ -39,7 +52,6 @@ pub(super) fn tools() -> Vec<Tool> {
 struct Claiming {
     id: String,
     r#as: Option<String>,
-    /// Default 1h
     r#for: Option<String>,
     #[serde(default)]
     release: bool,
