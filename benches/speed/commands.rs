@@ -1,61 +1,69 @@
-//! One write and one list by the command line, whole process, beside one `sqlite3` insert.
+//! Writes and lists by the command line, whole process, beside one `sqlite3` insert.
 
 use std::process::Command;
 
 use agents_harness::world;
 
-use crate::measure::{add_tasks, percentile, report, time_command, title};
+use crate::{
+    data::{add_varied_tasks, title},
+    measure::{percentile, report, time_command},
+};
 
-const SAMPLES: usize = 500;
+const SAMPLES: usize = 300;
+/// Each with whether it runs inside a git repository.
+const LISTS: [(&str, bool); 8] = [
+    ("task list", false),
+    ("task ready", false),
+    ("task list --label=rare", false),
+    ("task list --blocked", false),
+    ("task list --status=done --owner=owner-1 --priority=high --label=area-2", false),
+    ("task list --due-by=tomorrow", false),
+    ("task list --project=.", true),
+    ("task ready --project=.", true),
+];
 
 pub(crate) fn run() {
-    let world = world!();
-    let (relay, laptop) = (world.relay("relay"), world.machine("laptop"));
-    laptop.enable(Some(&relay.invite()));
-    let program = which::which("sqlite3").unwrap();
-    let sqlite = |sql: &str| {
-        time_command(Command::new(&program).env_clear().arg(world.path("baseline.db")).arg(sql))
-    };
-    sqlite("PRAGMA journal_mode = WAL; CREATE TABLE tasks (id INTEGER PRIMARY KEY, title TEXT)");
-
-    for (added, records) in [(100, "100"), (100_000, "100k")] {
-        add_tasks(&laptop, added, 0.0);
-        laptop.ok(&["sync"]);
-        let (mut writes, mut lists, mut filtered, mut baseline) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        // In turns, so that a noisy moment falls on all alike.
-        for number in 0..SAMPLES {
-            baseline
-                .push(sqlite(&format!("INSERT INTO tasks (title) VALUES ('{}')", title(number))));
-            writes.push(time_command(&mut laptop.command(&["task", "add", &title(number)])));
-            lists.push(time_command(&mut laptop.command(&["task", "list", "--limit=50"])));
-            filtered.push(time_command(&mut laptop.command(&[
-                "task",
-                "list",
-                "--limit=50",
-                "--label=rare",
-            ])));
-        }
-        let baseline = ("`sqlite3` insert", percentile(&baseline, 50));
-        report(
-            &format!("One write by CLI, {records} records"),
-            percentile(&writes, 50),
-            baseline,
-            Some(1.5),
+    for (records, size) in [(100, "100"), (100_000, "100k")] {
+        let world = world!();
+        let (relay, laptop, repo) =
+            (world.relay("relay"), world.machine("laptop"), world.repo("kiln"));
+        laptop.enable(Some(&relay.invite()));
+        let agents = |args: &[&str], in_repo: bool| {
+            let mut command = laptop.command(args);
+            time_command(if in_repo { command.current_dir(repo.path()) } else { &mut command })
+        };
+        let program = which::which("sqlite3").unwrap();
+        let sqlite = |sql: &str| {
+            time_command(Command::new(&program).env_clear().arg(world.path("baseline.db")).arg(sql))
+        };
+        sqlite(
+            "PRAGMA journal_mode = WAL; CREATE TABLE tasks (id INTEGER PRIMARY KEY, title TEXT)",
         );
-        if added > SAMPLES {
+        agents(&["task", "add", "Make the repository a project"], true);
+        add_varied_tasks(&laptop, records, "kiln");
+        laptop.ok(&["sync"]);
+
+        let row = |work: &str, args: &[&str], in_repo, target| {
+            let insert =
+                |number| sqlite(&format!("INSERT INTO tasks (title) VALUES ('{}')", title(number)));
+            // In turns, so that a noisy moment falls on both alike.
+            let (ours, baseline): (Vec<_>, Vec<_>) =
+                (0..SAMPLES).map(|number| (agents(args, in_repo), insert(number))).unzip();
+            let place = if in_repo { " in a repository" } else { "" };
+            let baseline = ("`sqlite3` insert", percentile(&baseline, 50));
             report(
-                &format!("List 50 by CLI, {records} records"),
-                percentile(&lists, 50),
+                &format!("`{work}`{place}, {size} tasks"),
+                percentile(&ours, 50),
                 baseline,
-                Some(2.0),
+                Some(target),
             );
-            report(
-                &format!("List 50 with a rare label, {records} records"),
-                percentile(&filtered, 50),
-                baseline,
-                Some(2.0),
-            );
+        };
+        for (list, in_repo) in LISTS {
+            row(list, &Vec::from_iter(list.split(' ').chain(["--limit=50"])), in_repo, 2.0);
+        }
+        // These come last, since they add to the records.
+        for in_repo in [false, true] {
+            row("task add", &["task", "add", &title(records)], in_repo, 1.5);
         }
     }
 }

@@ -9,12 +9,17 @@
 
 mod blob;
 mod commands;
+mod data;
+mod mcp;
 mod measure;
 mod propagation;
 mod scale;
+mod search;
 
-const ROWS: [(&str, fn()); 5] = [
+const ROWS: [(&str, fn()); 7] = [
     ("commands", commands::run),
+    ("search", search::run),
+    ("mcp", mcp::run),
     ("propagation", propagation::run),
     ("edits", || scale::run(&[10_000, 100_000], 0.7)),
     ("million", || scale::run(&[10_000, 100_000, 1_000_000], 0.0)),

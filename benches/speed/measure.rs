@@ -1,18 +1,9 @@
-//! Clocks, gauges, test data and the table.
+//! Clocks, gauges and the table.
 
 use std::{
     process::{Command, Stdio},
     time::{Duration, Instant},
 };
-
-use agents_crdt::{
-    Ledger, Target,
-    task::{Change, Status},
-    view::{MemoryStore, View},
-};
-use agents_harness::{Machine, Rogue};
-use agents_log::{Writer, now};
-use rand::RngExt;
 
 /// A figure and its unit.
 #[derive(Clone, Copy)]
@@ -83,38 +74,4 @@ pub(crate) fn memory(pid: u32, line: &str) -> Figure {
         .nth(1)
         .unwrap();
     Figure::Bytes(kib.parse::<u64>().unwrap() * 1024)
-}
-
-pub(crate) fn title(number: usize) -> String {
-    format!("Find out why build {} fails on the second run", number * 7919 % 1_000_003)
-}
-
-/// Writes events straight to a machine's log, through the code that its daemon uses. A share of them,
-/// `edits`, each change one of the latest 5,000 tasks. One new task in a hundred is labelled `rare`.
-pub(crate) fn add_tasks(machine: &Machine, count: usize, edits: f64) {
-    let (rogue, rng, mut ids) = (Rogue::on(machine), &mut rand::rng(), Vec::new());
-    let view = View::open(MemoryStore::default(), false).unwrap();
-    let mut ledger = Ledger { writer: Writer::new(rogue.identity.clone()), view };
-    for number in 0..count {
-        let replica = &mut rogue.space.replica();
-        if !ids.is_empty() && rng.random_bool(edits) {
-            let id = ids[rng.random_range(ids.len().saturating_sub(5000)..ids.len())];
-            let change = Change {
-                status: Some(Status::Doing),
-                body: Some(title(number)),
-                ..Change::default()
-            };
-            ledger
-                .perform(replica, rng, now(), None, |desk| {
-                    desk.edit_task(&Target::new(id), &change)
-                })
-                .unwrap();
-        } else {
-            let label = Vec::from_iter((number % 100 == 0).then(|| "rare".to_owned()));
-            let task = Change { title: Some(title(number)), label, ..Change::default() };
-            ids.push(
-                ledger.perform(replica, rng, now(), None, |desk| desk.add_task(&task)).unwrap(),
-            );
-        }
-    }
 }

@@ -15,7 +15,10 @@ use agents_api::{
 };
 use agents_harness::{World, converge, world};
 
-use crate::measure::{memory, percentile, report, time, title};
+use crate::{
+    data::title,
+    measure::{memory, percentile, report, time},
+};
 
 const SAMPLES: usize = 400;
 const WARM_UP: usize = 20;

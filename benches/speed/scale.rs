@@ -5,7 +5,10 @@ use std::{hint::black_box, os::unix::fs::MetadataExt, time::Duration};
 use agents_harness::world;
 use ed25519_dalek::{Signer, SigningKey};
 
-use crate::measure::{Figure, add_tasks, memory, percentile, report, time, time_command};
+use crate::{
+    data::add_tasks,
+    measure::{Figure, memory, percentile, report, time, time_command},
+};
 
 const STARTS: usize = 7;
 const LIMIT: &str = "the limit";
