@@ -63,6 +63,7 @@ pub(crate) fn revise<T>(
     body: &str,
     save: impl FnOnce(&mut Shell, Revised) -> Result<T>,
 ) -> Result<T> {
+    let editor = find_editor();
     let fields: Vec<_> = fields.iter().map(|(name, value)| (*name, text::line(value))).collect();
     let lines: String = fields.iter().map(|(name, value)| format!("{name}: {value}\n")).collect();
     let original =
@@ -73,7 +74,7 @@ pub(crate) fn revise<T>(
     draft.write_all(original.as_bytes())?;
     let draft = draft.into_temp_path();
 
-    let saved = run_editor(&draft)
+    let saved = run_editor(&editor, &draft)
         .and_then(|()| parse::decode(&fs_err::read(&draft)?))
         .and_then(|edited| save(shell, compare(&edited, &fields, body)?));
     saved.or_else(|failure| {
@@ -87,18 +88,17 @@ pub(crate) fn revise<T>(
     })
 }
 
-fn run_editor(file: &Path) -> Result<()> {
-    let named =
-        |variable| std::env::var(variable).ok().filter(|editor: &String| !editor.trim().is_empty());
-    let editor = named("VISUAL").or_else(|| named("EDITOR"));
-    let editor = editor
-        .or_else(|| std::io::stdin().is_terminal().then(|| "vi".into()))
-        .ok_or_else(|| {
-            Failure::new(
-                "no change was given, and there is no terminal for an editor",
-                "see --help for the options, or set EDITOR",
-            )
-        })?;
+/// Without one, a command that names no change was used wrongly.
+fn find_editor() -> String {
+    let named = |variable| std::env::var(variable).ok().filter(|it| !it.trim().is_empty());
+    let by_default = || std::io::stdin().is_terminal().then(|| "vi".into());
+    named("VISUAL").or_else(|| named("EDITOR")).or_else(by_default).unwrap_or_else(|| {
+        let message = "no change was given, and there is no terminal for an editor; see --help, or set EDITOR\n";
+        clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, message).exit()
+    })
+}
+
+fn run_editor(editor: &str, file: &Path) -> Result<()> {
     // As for git, the variable is a shell command and may have arguments.
     let status =
         Command::new("sh").arg("-c").arg(format!("{editor} \"$1\"")).arg("sh").arg(file).status();
