@@ -2,6 +2,7 @@
 
 mod job;
 mod knowledge;
+mod search;
 mod task;
 
 use std::sync::LazyLock;
@@ -10,5 +11,8 @@ use crate::tool::Tool;
 
 /// Made on first use, so that the handshake does not wait for the schemas.
 pub(crate) static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
-    [task::tools(), knowledge::tools(), job::tools()].into_iter().flatten().collect()
+    [task::tools(), knowledge::tools(), search::tools(), job::tools()]
+        .into_iter()
+        .flatten()
+        .collect()
 });
