@@ -5,6 +5,7 @@ mod confirmation;
 mod context;
 mod finding;
 mod paths;
+mod quote;
 mod retire;
 
 use agents_shared::{Millis, RecordId};

@@ -147,3 +147,26 @@ pub(crate) fn targets(content: &Content) -> Vec<String> {
     }
     targets
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{SeedableRng, rngs::StdRng, seq::IndexedRandom};
+
+    use super::*;
+
+    /// Every body is parsed in the fold, where a panic would stop each machine that received it.
+    #[test]
+    fn no_tangle_of_brackets_yields_more_links_than_it_opens() {
+        let pieces = [
+            "[[", "]]", "[", "]", "![[", "|", "(", ")", "*", "`", "\\", "\n", "> ", "é", "a", " ",
+            "<", "&",
+        ];
+        let mut rng = StdRng::seed_from_u64(1);
+        for _ in 0..200_000 {
+            let body: String = (0..12).filter_map(|_| pieces.choose(&mut rng).copied()).collect();
+            let opened = body.matches("[[").count();
+            let content = Content { body, ..Content::default() };
+            assert!(targets(&content).len() <= opened, "{:?}", content.body);
+        }
+    }
+}

@@ -136,7 +136,8 @@ impl Desk<'_> {
             patch.set(TITLE, Some(name));
         }
         patch.set_body(change.description.as_ref());
-        patch.toggle_texts(LANGUAGE, &change.language, &change.remove_language)?;
+        let lower = |names: &[String]| Vec::from_iter(names.iter().map(|it| it.to_lowercase()));
+        patch.toggle_texts(LANGUAGE, &lower(&change.language), &lower(&change.remove_language))?;
         patch.toggle_texts(CHECK, &change.check, &change.remove_check)?;
         for list in [REMOTE, FIRST_COMMIT].into_iter().filter(|_| change.detach) {
             for mark in patch.latest.members(list) {
