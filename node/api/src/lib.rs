@@ -15,6 +15,7 @@ pub mod project;
 pub mod record;
 pub mod roster;
 mod scratch;
+pub mod search;
 pub mod sync;
 pub mod task;
 

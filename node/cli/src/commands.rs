@@ -37,6 +37,7 @@ mod owner;
 mod project;
 mod record;
 mod restore;
+mod search;
 mod sync;
 mod task;
 
@@ -47,6 +48,7 @@ commands! {
     /// Keep notes that your agents should have in mind
     #[command(subcommand)]
     Knowledge => knowledge,
+    Search => search,
     Context => context,
     /// List and describe projects
     #[command(subcommand)]

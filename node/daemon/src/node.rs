@@ -18,6 +18,7 @@ use crate::{
     config::Config,
     jobs::JobBoard,
     network::Network,
+    search::SearchIndex,
     signals::Signals,
     stored::{Contacts, Membership, Stored},
     upkeep::Upkeep,
@@ -37,6 +38,7 @@ pub(crate) struct Node {
     pub(crate) checkouts: Checkouts,
     pub(crate) network: Network,
     pub(crate) board: JobBoard,
+    pub(crate) search: SearchIndex,
     pub(crate) signals: Signals,
     pub(crate) upkeep: Mutex<Upkeep>,
     pub(crate) stop: Notify,
@@ -87,6 +89,7 @@ impl Node {
                 checkouts,
                 network,
                 board,
+                search: SearchIndex::new(&dir),
                 signals,
                 upkeep,
                 stop,
@@ -154,6 +157,7 @@ impl Node {
 
     /// Saves what makes the next start quick. Nothing may use the node afterwards.
     pub(crate) fn close(&self) -> Result<()> {
+        self.search.close();
         let mut ledger = self.ledger.lock();
         let view = std::mem::replace(&mut ledger.view, View::open(MemoryStore::default(), false)?);
         // A request that is still on its way must not fold the log into the stand-in.
@@ -171,7 +175,7 @@ impl Node {
     ) -> std::result::Result<(MutexGuard<'_, Ledger>, MutexGuard<'_, Replica>), Error> {
         loop {
             let (mut ledger, replica) = (self.ledger.lock(), self.space.replica());
-            if ledger.fold(&replica)? {
+            if ledger.fold(&replica).inspect(|_| self.search.follow(&ledger.view))? {
                 return Ok((ledger, replica));
             }
             MutexGuard::unlock_fair(replica);

@@ -9,6 +9,7 @@ mod node;
 mod project;
 mod record;
 mod roster;
+mod search;
 mod sync;
 mod task;
 
@@ -56,6 +57,7 @@ async fn dispatch(node: &Arc<Node>, line: &[u8]) -> Result<Vec<u8>> {
         answered project: Add, Edit, Show, List;
         answered record: History, Conflicts, Settle;
         performed roster: Read, Submit, Knows, Introduce, FindSubject;
+        answered search: Search;
         performed sync: Now, Pause, Export, Import, Backup, AddRelay, RemoveRelay;
         answered task: Add, Edit, Show, List, Claim, Release, LostClaims, Brief, Attach;
         performed task: Save;

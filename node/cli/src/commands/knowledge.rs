@@ -13,6 +13,7 @@ mod promote;
 mod resolve;
 mod restore;
 mod retire;
+mod search;
 mod show;
 mod supersede;
 
@@ -23,6 +24,7 @@ commands! {
     Show => show,
     #[command(visible_alias = "ls")]
     List => list,
+    Search => search,
     #[command(visible_alias = "edit")]
     Amend => amend,
     Deprecate => deprecate,
