@@ -219,35 +219,44 @@ fn a_headless_machine_records_nothing_and_bad_settings_are_refused() {
 }
 
 #[test]
-#[ignore = "needs dbus-daemon, dbus-tests and libnotify-bin"]
+#[ignore = "needs dbus-daemon, libnotify-bin and python3-dbusmock"]
 fn a_title_reaches_the_desktop_as_plain_text() {
     let world = world!();
-    let (mut laptop, mut bus) = (world.machine("laptop"), world.machine("bus"));
+    let (mut laptop, mut session) = (world.machine("laptop"), world.machine("session"));
     laptop.enable(None);
     laptop.configure("[reminders]\nbriefs = []");
     laptop.stop();
 
-    // A bus of the test's own, which can start no service. Its monitor prints what a desktop would get.
-    let address = format!("unix:path={}", world.path("bus.sock").display());
+    // A bus of the test's own, which can start no service, and a desktop that logs what it gets.
+    let (address, log) =
+        (format!("unix:path={}", world.path("bus").display()), world.file("log", ""));
     let settings = format!(
         "<busconfig><listen>{address}</listen><policy context='default'><allow own='*'/>\
-         <allow send_destination='*' eavesdrop='true'/><allow eavesdrop='true'/></policy></busconfig>"
+         <allow send_destination='*'/><allow receive_sender='*'/></policy></busconfig>"
     );
-    let settings = format!("--config-file={}", world.file("bus.conf", settings));
+    let settings = world.file("bus.conf", settings);
+    for machine in [&mut laptop, &mut session] {
+        machine.env.insert("DBUS_SESSION_BUS_ADDRESS".into(), address.clone());
+    }
     let mut start = |script: String| {
-        bus.wrapper = vec!["sh".into(), "-c".into(), script];
-        let mut running = bus.spawn(&[]);
-        running.line();
+        session.wrapper = vec!["sh".into(), "-c".into(), script];
+        let running = session.spawn(&[]);
+        session.wrapper.clear();
         running
     };
-    let _daemon = start(format!("exec dbus-daemon --nofork --print-address {settings}"));
+    let mut bus =
+        start(format!("exec dbus-daemon --nofork --print-address --config-file={settings}"));
+    bus.line();
     let _desktop = start(format!(
-        "echo; DBUS_SESSION_BUS_ADDRESS={address} exec dbus-test-tool echo --name=org.freedesktop.Notifications"
+        "LC_ALL=C.UTF-8 exec /usr/bin/python3 -m dbusmock --template notification_daemon --logfile {log}"
     ));
-    let mut monitor = start(format!("exec dbus-monitor --address {address} member=Notify"));
+    eventually("the desktop answers", || {
+        start("exec notify-send ready".into()).succeeds().then_some(())
+    });
 
-    laptop.env.insert("DBUS_SESSION_BUS_ADDRESS".into(), address);
     laptop.ok(&["task", "add", "--due", "2020-01-01T12:00Z", "--", r"-u <b>Zoë</b> & \074i"]);
-    let body = std::iter::repeat_with(|| monitor.line()).find(|line| line.contains("due")).unwrap();
-    assert!(body.contains(r#"string "-u &lt;b&gt;Zoë&lt;/b&gt; &amp; \074i ("#), "{body}");
+    let shown = eventually("the desktop has it", || {
+        fs::read_to_string(&log).ok().filter(|log| log.contains("due"))
+    });
+    assert!(shown.contains(r#""Reminder" "-u &lt;b&gt;Zoë&lt;/b&gt; &amp; \074i ("#), "{shown}");
 }
