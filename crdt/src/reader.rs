@@ -77,7 +77,16 @@ impl<'a> Reader<'a> {
 
     pub(crate) fn candidates(&self, kind: Kind, name: &str) -> Result<Vec<Filed>, Error> {
         let shelf = self.view.shelf(kind);
-        let mut found = self.nearest(kind, &shelf.with(&Facet::name(name)))?;
+        let mut named = shelf.with(&Facet::name(name)).into_owned();
+        // Every project has its H1, so one in another project is never the one that is meant.
+        if kind == Kind::Knowledge && !named.is_empty() {
+            let here = self.projects_here()?;
+            if !here.is_empty() {
+                named &= self.in_projects(kind, &here) | self.outside_projects(kind, named.clone());
+            }
+            return self.nearest(kind, &named);
+        }
+        let mut found = self.nearest(kind, &named)?;
         if let (true, Some((name, start))) = (found.is_empty(), name.rsplit_once(TWIN)) {
             found = self.read(kind, shelf.with(&Facet::name(name)).into_owned())?;
             found.retain(|filed| filed.id.to_string().starts_with(start));
@@ -91,7 +100,9 @@ impl<'a> Reader<'a> {
             found = self.existing(kind, ids)?;
         }
         if found.is_empty() {
-            found = self.nearest(kind, &shelf.with(&Facet::text(Facet::Title, name)))?;
+            let titled = shelf.with(&Facet::text(Facet::Title, name));
+            let active = &*titled & &*shelf.with(&Facet::Open);
+            found = self.nearest(kind, if active.is_empty() { &titled } else { &active })?;
         }
         Ok(found)
     }

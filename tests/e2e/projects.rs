@@ -237,3 +237,17 @@ fn a_project_is_described_renamed_and_told_to_agents() {
     }
     assert_eq!(laptop.run(&["project", "describe"]).status.code(), Some(2));
 }
+
+#[test]
+fn a_name_never_leads_to_another_projects_finding_or_to_a_corrected_note() {
+    let world = world!();
+    let (mut laptop, kiln, shop) =
+        (crate::knowledge::alone(&world), unrelated(&world, "kiln"), unrelated(&world, "shop"));
+    enter(&mut laptop, kiln.path());
+    laptop.ok(&["knowledge", "add", "Leak", "--severity", "high"]);
+    write_in(&mut laptop, shop.path(), "Port");
+    laptop.fails(&["knowledge", "show", "H1"], "no note");
+
+    let corrected = laptop.json(&["knowledge", "add", "Port", "--supersedes", "Port"]);
+    assert_eq!(laptop.json(&["knowledge", "show", "Port"])["id"], corrected["id"]);
+}

@@ -64,7 +64,7 @@ fn across_a_partition_one_claim_wins_and_the_loser_is_told() {
     assert_eq!(task, server.json(&["task", "show", &id]));
     let (winner, loser) =
         if task["claim"]["machine"] == "laptop" { (&laptop, &server) } else { (&server, &laptop) };
-    assert_eq!(each(&task["lost_claims"], "machine"), [loser.name.clone()]);
+    assert_eq!(each(&task["lost_claims"], "machine"), [loser.name.as_str()]);
     assert_eq!(task["conflicts"], json!([]));
 
     // The winner's renewal must not hide the loss from a machine that has yet to look.

@@ -34,7 +34,7 @@ fn gist(text: &str) -> String {
 
 /// `writer` saves a task and a note on one node. `reader`, in another clone on another node, is given
 /// the note unasked among more knowledge than fits in `budget`, and reads both.
-fn share(writer: Vendor, reader: Vendor, budget: Option<usize>) {
+fn share(writer: Vendor, reader: Vendor, budget: usize) {
     let world = world!();
     let ((_relay, laptop, server), repo) = (world.pair(), world.repo("project"));
     let clone = world.path("elsewhere").display().to_string();
@@ -74,15 +74,13 @@ fn share(writer: Vendor, reader: Vendor, budget: Option<usize>) {
     assert!(mentions(unasked, NOTE) && !mentions(unasked, "Of another project"), "{unasked:?}");
     assert!(!mentions(unasked, "filler0 "), "{unasked:?}");
     // Grok cuts a server's instructions short.
-    if let Some(budget) = budget {
-        let context = json_in(&server, &clone, &["context", "--budget", &budget.to_string()]);
-        let context = field(&context, "text");
-        assert!(context.chars().count() <= budget, "{context}");
-        assert!(
-            gist(&unasked.concat()).contains(&gist(&context)),
-            "{context}\nis not whole in {unasked:?}"
-        );
-    }
+    let context = json_in(&server, &clone, &["context", "--budget", &budget.to_string()]);
+    let context = field(&context, "text");
+    assert!(context.chars().count() <= budget, "{context}");
+    assert!(
+        gist(&unasked.concat()).contains(&gist(&context)),
+        "{context}\nis not whole in {unasked:?}"
+    );
 
     assert!(!mentions(unasked, TASK) && mentions(listed, TASK), "{listed:?}");
     let times = |prompt: &[String]| prompt.concat().matches(NOTE).count();
@@ -92,25 +90,25 @@ fn share(writer: Vendor, reader: Vendor, budget: Option<usize>) {
 #[test]
 #[ignore = "needs the CLIs in tests/vendor"]
 fn codex_is_told_what_claude_wrote_on_another_node() {
-    share(Vendor::Claude, Vendor::Codex, Some(16_000));
+    share(Vendor::Claude, Vendor::Codex, 16_000);
 }
 
 #[test]
 #[ignore = "needs the CLIs in tests/vendor"]
 fn claude_is_told_what_codex_wrote_on_another_node() {
-    share(Vendor::Codex, Vendor::Claude, Some(10_000));
+    share(Vendor::Codex, Vendor::Claude, 10_000);
 }
 
 #[test]
 #[ignore = "needs the CLIs in tests/vendor"]
 fn gemini_is_told_what_grok_wrote_on_another_node() {
-    share(Vendor::Grok, Vendor::Gemini, Some(16_000));
+    share(Vendor::Grok, Vendor::Gemini, 16_000);
 }
 
 #[test]
 #[ignore = "needs the CLIs in tests/vendor"]
 fn grok_is_told_what_gemini_wrote_on_another_node() {
-    share(Vendor::Gemini, Vendor::Grok, None);
+    share(Vendor::Gemini, Vendor::Grok, 1_600);
 }
 
 #[test]

@@ -4,6 +4,7 @@
 macro_rules! commands {
     ($($(#[$attribute:meta])* $variant:ident => $module:ident,)*) => {
         #[derive(clap::Subcommand)]
+        #[allow(clippy::large_enum_variant, reason = "a process holds one")]
         pub(crate) enum Command {
             $($(#[$attribute])* $variant($module::Args),)*
         }

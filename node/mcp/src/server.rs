@@ -24,6 +24,9 @@ const INSTRUCTIONS: &str = "Tasks and notes that all of the user's agents and ma
     marked `confirmed` bears the user's signature.";
 /// Characters in one line of an error, which may repeat an argument of any size.
 const ERROR_LINE: usize = 600;
+/// Grok shows its model no more of a server's instructions than 2,048 characters.
+const CONTEXT: usize = 1600;
+const _: () = assert!(INSTRUCTIONS.len() + "\n\n".len() + CONTEXT <= 2048);
 
 pub(crate) struct Server {
     session: Arc<Mutex<Session>>,
@@ -32,7 +35,8 @@ pub(crate) struct Server {
 
 impl Server {
     pub(crate) fn new(session: Session, with_context: bool) -> Self {
-        let instructions = match with_context.then(|| session.call(&Context::default())) {
+        let context = Context { budget: Some(CONTEXT), ..Context::default() };
+        let instructions = match with_context.then(|| session.call(&context)) {
             None => INSTRUCTIONS.into(),
             Some(Ok(context)) => format!("{INSTRUCTIONS}\n\n{}", context.text),
             Some(Err(failure)) => format!("{INSTRUCTIONS}\n\nNo context: {}", explain(failure)),

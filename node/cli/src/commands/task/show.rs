@@ -82,11 +82,7 @@ fn in_full(detail: &Detail<Task>) -> String {
         .chain(cycles)
         .chain(record::conflicts(&task.conflicts));
 
-    let mut page =
-        format!("{STRONG}{}{STRONG:#}\n{}", text::line(&task.title), show::fields(fields));
-    if !task.body.is_empty() {
-        page += &format!("\n{}\n", text::block(task.body.trim_end()));
-    }
+    let mut page = show::page(&task.title, fields, &task.body);
     let sections = [
         (format!("Steps {}", progress(task)), steps(task)),
         ("Decisions".into(), notes(&task.decisions)),
