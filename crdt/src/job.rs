@@ -1,21 +1,28 @@
-//! Jobs: a spec that never changes, and plain facts about it that only ever accumulate.
+//! Jobs: for each attempt a spec that never changes, and plain facts about it that only ever accumulate.
 //!
 //! Any node may propose or withdraw a job. Only an approver's signature lets it start, and only its
 //! target's word counts on whether it was refused, started or ended.
 
 mod approval;
+mod attempts;
+mod ending;
 mod spec;
 mod status;
 
 use std::collections::BTreeMap;
 
-use agents_log::{BlobRef, blob::Blob};
+use agents_log::{
+    BlobRef,
+    trust::{Person, Roster},
+};
 use agents_shared::{EntryId, JobId, Millis, PublicKey, limits};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
     approval::{Approval, Refusal},
-    spec::{Action, Repository, Sandbox, Spec},
+    attempts::Attempts,
+    ending::{Cause, Checkpoint, Conversation, Ending, Usage, Work},
+    spec::{Action, Bundle, Mode, Repository, Sandbox, Spec, Terms},
     status::Status,
 };
 
@@ -41,11 +48,13 @@ impl JobEvent {
         match self {
             Self::Proposed(spec) => {
                 let keep_until = spec.expires_at.saturating_add(limits::JOB_INPUT_RETENTION);
-                spec.repository
-                    .iter()
-                    .map(|repository| repository.bundle.reference(Some(keep_until)))
-                    .collect()
+                spec.blobs().map(|blob| blob.reference(Some(keep_until))).collect()
             }
+            Self::Noted(_, Step::Saved(saved)) => saved
+                .checkpoint
+                .blobs()
+                .map(|blob| blob.reference(Some(saved.keep_until)))
+                .collect(),
             Self::Noted(_, Step::Ended(ending)) => {
                 ending.blobs().map(|blob| blob.reference(None)).collect()
             }
@@ -69,43 +78,21 @@ pub enum Step {
     Started(EntryId),
     /// The run is over.
     Ended(Box<Ending>),
+    /// Someone asks it to stop at a checkpoint, so that another attempt can go on.
+    Yield,
+    /// The target has made a checkpoint, and goes on.
+    Saved(Box<Saved>),
 }
 
-/// How a run ended and what it left.
+/// A checkpoint of a run that is not over.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ending {
-    /// The verdict.
-    pub outcome: Outcome,
-    /// The agent's last words, or what went wrong.
-    pub summary: String,
-    /// The exit code, if the process ended by itself.
-    pub exit_code: Option<i32>,
-    /// What it printed.
-    pub output: Option<Blob>,
-    /// A git bundle of its commits, if it changed anything.
-    pub result: Option<Blob>,
-    /// The folder on the target that holds work which is not in `result`.
-    pub left_behind: Option<String>,
-}
-
-impl Ending {
-    /// The blobs that it left.
-    pub fn blobs(&self) -> impl Iterator<Item = &Blob> {
-        self.output.iter().chain(&self.result)
-    }
-}
-
-/// The verdict on a run.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Outcome {
-    /// It succeeded.
-    Done,
-    /// It reported failure, or ran out of time.
-    Failed,
-    /// It was stopped on request.
-    Cancelled,
-    /// Its machine or daemon stopped.
-    Interrupted,
+pub struct Saved {
+    /// Counts from 1.
+    pub serial: u32,
+    /// Where it had got to.
+    pub checkpoint: Checkpoint,
+    /// How long replicas keep its blobs.
+    pub keep_until: Millis,
 }
 
 /// A step, with who wrote it down and when.
@@ -119,7 +106,7 @@ pub struct Fact {
     pub step: Step,
 }
 
-/// All that is known of one job, in whatever order it arrived.
+/// All that is known of one attempt, in whatever order it arrived.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Job {
     /// Absent while only later steps have arrived.
@@ -145,6 +132,36 @@ impl Job {
         })
     }
 
+    /// Whether an approver of the target's owner has signed `spec`. Whether it starts is another matter.
+    pub fn is_approved(&self, spec: &Spec, roster: &Roster) -> bool {
+        owner_of(spec, roster).is_some_and(|owner| self.is_approved_by(spec, owner, roster))
+    }
+
+    /// The same, for one person's approvers.
+    pub fn is_approved_by(&self, spec: &Spec, owner: &Person, roster: &Roster) -> bool {
+        self.approvals().any(|(_, approval)| approval.check(spec, owner, roster).is_ok())
+    }
+
+    /// Whether someone has asked it to stop at a checkpoint.
+    pub fn is_asked_to_yield(&self) -> bool {
+        self.facts.values().any(|fact| fact.step == Step::Yield)
+    }
+
+    /// The furthest that it is known to have got, and when.
+    pub fn checkpoint(&self) -> Option<(Millis, &Checkpoint)> {
+        let saved = self.by_target().filter_map(|fact| match &fact.step {
+            Step::Saved(saved) => Some((saved.serial, fact.at, &saved.checkpoint)),
+            _ => None,
+        });
+        let last = self.ending().and_then(|(at, ending)| Some((at, ending.checkpoint.as_ref()?)));
+        last.or_else(|| saved.max_by_key(|(serial, ..)| *serial).map(|(_, at, it)| (at, it)))
+    }
+
+    /// Where another attempt would start from.
+    pub fn reached(&self, spec: &Spec) -> Checkpoint {
+        self.checkpoint().map_or_else(|| spec.start(), |(_, checkpoint)| checkpoint.clone())
+    }
+
     /// A decline or a cancellation, if there is one.
     pub fn withdrawal(&self) -> Option<&Fact> {
         self.facts.values().find(|fact| matches!(fact.step, Step::Declined | Step::Cancelled))
@@ -162,7 +179,7 @@ impl Job {
             Step::Ended(ending) => Some((fact.at, &**ending)),
             _ => None,
         });
-        endings.min_by_key(|(_, ending)| ending.outcome)
+        endings.min_by_key(|(_, ending)| ending.cause)
     }
 
     /// Why the target would not act on the approval in `entry`.
@@ -179,4 +196,10 @@ impl Job {
             .values()
             .filter(|fact| self.spec.as_ref().is_some_and(|spec| spec.target == fact.author))
     }
+}
+
+/// The person whose machine the target is, while it is a member.
+fn owner_of<'a>(spec: &Spec, roster: &'a Roster) -> Option<&'a Person> {
+    let mut people = roster.standing().people();
+    people.find(|(_, household)| household.nodes.contains_key(&spec.target)).map(|(owner, _)| owner)
 }

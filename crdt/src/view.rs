@@ -29,7 +29,7 @@ use crate::{Unusable, machine::Machine, record::Kind};
 
 /// Raised with any change to what is stored or to how events fold, which rebuilds the view and so
 /// takes up the entries that an earlier release set aside.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// The first byte of a key.
 #[derive(Clone, Copy)]
@@ -41,6 +41,8 @@ enum Table {
     LargeRecords = b'r',
     /// By id.
     Jobs = b'j',
+    /// Empty values, by a job's id and that of a later attempt at it.
+    Attempts = b'a',
 }
 
 impl Table {

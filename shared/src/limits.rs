@@ -48,5 +48,7 @@ pub const JOB_TIME_DEFAULT: Millis = DAY / 2;
 pub const JOB_OUTPUT: u64 = 256 << 20;
 /// How long after a job's expiry the repository that was sent with it is kept.
 pub const JOB_INPUT_RETENTION: Millis = 30 * DAY;
+/// How long the blobs of a running job's checkpoint are kept.
+pub const CHECKPOINT_RETENTION: Millis = 14 * DAY;
 /// How long a pairing ticket is good for.
 pub const PAIRING: Millis = 10 * MINUTE;

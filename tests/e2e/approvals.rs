@@ -40,7 +40,7 @@ impl Case {
         self.laptop.ok(&["sync"]);
         let mut client =
             agents_api::Client::connect(&agents_api::Home::at(self.laptop.home.clone())).unwrap();
-        client.call(&agents_api::job::ReadSpec { id: id.into() }).unwrap()
+        client.call(&agents_api::job::ReadSpec { id: id.parse().unwrap() }).unwrap()
     }
 
     /// Has the laptop's node key attach to the job a signature over the job `signed`, by the key that `signer` gives.

@@ -193,7 +193,7 @@ fn a_machine_that_lacks_something_refuses_and_takes_a_new_approval_once_it_has_i
     laptop.ok(&["job", "approve", &id]);
     laptop.ok(&["job", "wait", &id]);
 
-    server.configure("[jobs]\nrequire_sandbox = true");
+    server.configure("[jobs]\nsandbox = 'fenced'");
     laptop.fails(&["job", "wait", &laptop.propose(&server, None, SIGNED, "true")], "bubblewrap");
 }
 

@@ -2,7 +2,10 @@
 
 use agents_crdt::{
     Event, Unusable,
-    job::{Action, Approval, Ending, JobEvent, Outcome, Refusal, Repository, Sandbox, Spec, Step},
+    job::{
+        Action, Approval, Bundle, Cause, Checkpoint, Conversation, Ending, JobEvent, Mode, Refusal,
+        Repository, Sandbox, Saved, Spec, Step, Terms, Usage, Work,
+    },
     machine::Machine,
     record::{Edit, Kind, Op, Register, Splice},
 };
@@ -69,12 +72,30 @@ fn events() -> Vec<(&'static str, Event)> {
         endpoint: Some(Digest([2; 32])),
         sockets: ["127.0.0.1:7401", "[::1]:7402"].map(|socket| socket.parse().unwrap()).into(),
     };
+    let checkpoint = Checkpoint {
+        work: Some(Work { head: Some("c".repeat(40)), commit: "d".repeat(40), bundle: blob(9) }),
+        conversation: Some(Conversation { session: "s-1".into(), files: blob(10) }),
+        usage: Usage {
+            turns: 2,
+            input_tokens: 300,
+            cached_tokens: 100,
+            output_tokens: 40,
+            cost: Some(1716),
+        },
+    };
     let agent = Spec {
+        attempt: 2,
+        first: Some(spec().id()),
+        conversation: checkpoint.conversation.clone(),
+        task: Some(RecordId([7; 16])),
         repository: Some(Repository {
             name: "app".into(),
             head: Some("a".repeat(40)),
             commit: "b".repeat(40),
-            bundle: blob(3),
+            remote: Some("https://example.org/app.git".into()),
+            policy: Some("[jobs]".into()),
+            bundles: vec![Bundle { tip: "b".repeat(40), blob: blob(3) }],
+            progress: checkpoint.work.clone(),
         }),
         action: Action::Agent {
             provider: "claude".into(),
@@ -84,24 +105,30 @@ fn events() -> Vec<(&'static str, Event)> {
         profile: Some("work".into()),
         config: Some(Digest([4; 32])),
         secrets: vec!["TOKEN".into()],
-        sandbox: Sandbox::Networked,
+        terms: Terms {
+            mode: Mode::Ask,
+            turns: Some(20),
+            cost: Some(2_500_000),
+            setup: Some("npm ci".into()),
+            domains: vec!["example.org".into()],
+            ..Terms::default()
+        },
         ..spec()
     };
     let propose = |spec: Spec| Event::Job(JobEvent::Proposed(spec.into()));
     let note = |step| Event::Job(JobEvent::Noted(spec().id(), step));
     let refuse = |why| note(Step::Refused(EntryId([5; 32]), why));
-    let end = |outcome, exit_code, output, result| {
-        note(Step::Ended(
-            Ending {
-                outcome,
-                summary: "Over".into(),
-                exit_code,
-                output,
-                result,
-                left_behind: (outcome == Outcome::Failed).then(|| "/jobs/work".into()),
-            }
-            .into(),
-        ))
+    let end = |cause| note(Step::Ended(Ending::new(cause, "Over").into()));
+    let done = Ending {
+        exit_code: Some(-1),
+        output: Some(blob(8)),
+        transcript: Some(blob(7)),
+        checkpoint: Some(checkpoint.clone()),
+        left_behind: Some("/jobs/work".into()),
+        ..Ending::new(Cause::Done, "Over")
+    };
+    let within = |sandbox, mode| {
+        propose(Spec { terms: Terms { sandbox, mode, ..Terms::default() }, ..spec() })
     };
     let context = Context { space: CAST.space, heads: vec![EntryId([6; 32])], tips: Vec::new() };
     let approval = Approval::sign(&CAST.approver, &spec(), context, NEW_YEAR + 1);
@@ -119,16 +146,27 @@ fn events() -> Vec<(&'static str, Event)> {
         ("project", other(Kind::Project)),
         ("machine", Event::Machine(machine)),
         ("proposed-agent", propose(agent)),
-        ("proposed-waived", propose(Spec { sandbox: Sandbox::Waived, ..spec() })),
+        ("proposed-waived", within(Sandbox::Waived, Mode::Plan)),
+        ("proposed-networked", within(Sandbox::Networked, Mode::Auto)),
         ("proposed-command", propose(spec())),
         ("approved", note(Step::Approved(approval))),
         ("started", note(Step::Started(EntryId([5; 32])))),
         ("declined", note(Step::Declined)),
         ("cancelled", note(Step::Cancelled)),
-        ("ended-done", end(Outcome::Done, Some(0), Some(blob(8)), Some(blob(9)))),
-        ("ended-failed", end(Outcome::Failed, Some(-1), Some(blob(8)), None)),
-        ("ended-cancelled", end(Outcome::Cancelled, None, None, None)),
-        ("ended-interrupted", end(Outcome::Interrupted, None, None, None)),
+        ("yield", note(Step::Yield)),
+        ("saved", note(Step::Saved(Saved { serial: 3, checkpoint, keep_until: NEW_YEAR }.into()))),
+        ("ended-done", note(Step::Ended(done.into()))),
+        ("ended-error", end(Cause::Error)),
+        ("ended-usage-limit", end(Cause::UsageLimit)),
+        ("ended-logged-out", end(Cause::LoggedOut)),
+        ("ended-silent", end(Cause::Silent)),
+        ("ended-time-limit", end(Cause::TimeLimit)),
+        ("ended-turn-limit", end(Cause::TurnLimit)),
+        ("ended-cost-limit", end(Cause::CostLimit)),
+        ("ended-cancelled", end(Cause::Cancelled)),
+        ("ended-yielded", end(Cause::Yielded)),
+        ("ended-superseded", end(Cause::Superseded)),
+        ("ended-interrupted", end(Cause::Interrupted)),
         ("refused-other-bytes", refuse(Refusal::OtherBytes)),
         ("refused-node-key", refuse(Refusal::NodeKey)),
         ("refused-other-owner", refuse(Refusal::OtherOwner)),
@@ -141,6 +179,7 @@ fn events() -> Vec<(&'static str, Event)> {
         ("refused-withdrawn", refuse(Refusal::Withdrawn)),
         ("refused-replayed", refuse(Refusal::Replayed)),
         ("refused-revoked", refuse(Refusal::Revoked)),
+        ("refused-superseded", refuse(Refusal::Superseded)),
         ("refused-unable", refuse(Refusal::Unable("no sandbox".into()))),
     ]
 }
@@ -152,13 +191,15 @@ pub(crate) fn spec() -> Spec {
         target: CAST.server.key(),
         incarnation: Incarnation([11; 16]),
         attempt: 1,
+        first: None,
+        conversation: None,
+        task: None,
         repository: None,
         action: Action::Command(vec!["make".into(), "test".into()]),
         profile: None,
         config: None,
         secrets: Vec::new(),
-        sandbox: Sandbox::Offline,
-        time_limit: 3_600_000,
+        terms: Terms { sandbox: Sandbox::Offline, time_limit: 3_600_000, ..Terms::default() },
         proposed_at: NEW_YEAR,
         expires_at: NEW_YEAR + 86_400_000,
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use agents_crdt::{
     Event,
-    job::{self, Approval, Ending, JobEvent, Outcome, Spec, Step},
+    job::{self, Approval, Cause, Ending, JobEvent, Spec, Step},
     machine::Machine,
     record::{Edit, Kind, Op},
 };
@@ -108,12 +108,9 @@ impl Story {
         let approved = self.record(laptop, note(Step::Approved(approval)));
         self.record(server, note(Step::Started(approved)));
         let ending = Ending {
-            left_behind: None,
-            outcome: Outcome::Done,
-            summary: "It builds.".into(),
             exit_code: Some(0),
             output: Some(self.space.blobs().add(&mut self.rng, OUTPUT.as_bytes()).unwrap()),
-            result: None,
+            ..Ending::new(Cause::Done, "It builds.")
         };
         self.record(server, note(Step::Ended(ending.into())));
     }

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use agents_api::roster::Introduction;
-use agents_daemon::{Signal, pairing::Application};
+use agents_daemon::{Question, Signal, pairing::Application};
 use agents_log::{
     Writer,
     net::{
@@ -13,6 +13,7 @@ use agents_log::{
     sync::Message,
     trust,
 };
+use agents_runner::Stream;
 use agents_shared::{BlobId, Digest, EntryId, JobId, PublicKey, SigningKey, codec};
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -48,7 +49,10 @@ fn each_frame_is_written_as_pinned() {
             ("signal-ask", both_ways(ask())),
             (
                 "signal-answer",
-                both_ways(Signal::Answer { question: Digest([4; 32]), output: b"ok".into() }),
+                both_ways(Signal::Answer(
+                    Digest([4; 32]),
+                    agents_daemon::Reply::Tail(b"ok".into()),
+                )),
             ),
             ("blob-get", both_ways(BlobRequest::Get(blob, 70_000))),
             ("blob-put", both_ways(BlobRequest::Put(blob))),
@@ -119,7 +123,10 @@ fn hello() -> Hello {
 }
 
 fn ask() -> Signal {
-    Signal::Ask { question: Digest([4; 32]), job: JobId([5; 32]), offset: 300 }
+    Signal::Ask(
+        Digest([4; 32]),
+        Question::Tail { job: JobId([5; 32]), stream: Stream::Output, offset: 300 },
+    )
 }
 
 /// From the server to the laptop, as a relay passes it on.

@@ -64,6 +64,9 @@ pub enum Refusal {
     /// The target lacks something that the job needs.
     #[error("{0}")]
     Unable(String),
+    /// Another attempt has taken its place.
+    #[error("a later attempt was approved")]
+    Superseded,
 }
 
 impl Approval {

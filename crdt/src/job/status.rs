@@ -4,7 +4,7 @@ use agents_log::trust::Roster;
 use agents_shared::Millis;
 use serde::{Deserialize, Serialize};
 
-use super::{Job, Outcome, Refusal, Spec, Step};
+use super::{Cause, Job, Refusal, Spec, Step, owner_of};
 
 /// A job's status.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
@@ -21,7 +21,7 @@ pub enum Status {
     Done,
     /// It ran and did not succeed.
     Failed,
-    /// Its machine stopped while it ran.
+    /// Its machine stopped while it ran, or it gave way to another attempt.
     Interrupted,
     /// It was turned down.
     Declined,
@@ -43,19 +43,18 @@ impl Status {
 impl Job {
     /// The status at the time `now`, with the refusal that explains it or that came on top of it.
     pub fn status(&self, spec: &Spec, roster: &Roster, now: Millis) -> (Status, Option<Refusal>) {
-        let owner = roster
-            .standing()
-            .people()
-            .find(|(_, household)| household.nodes.contains_key(&spec.target));
+        let owner = owner_of(spec, roster);
         if self.start().is_some() || self.ending().is_some() {
             let replayed = self
                 .approvals()
                 .any(|(entry, _)| self.refusals(entry).any(|why| *why == Refusal::Replayed));
-            let status = match self.ending().map(|(_, ending)| ending.outcome) {
-                Some(Outcome::Done) => Status::Done,
-                Some(Outcome::Failed) => Status::Failed,
-                Some(Outcome::Cancelled) => Status::Cancelled,
-                Some(Outcome::Interrupted) => Status::Interrupted,
+            let status = match self.ending().map(|(_, ending)| ending.cause) {
+                Some(Cause::Done) => Status::Done,
+                Some(Cause::Cancelled) => Status::Cancelled,
+                Some(Cause::Yielded | Cause::Superseded | Cause::Interrupted) => {
+                    Status::Interrupted
+                }
+                Some(_) => Status::Failed,
                 None if owner.is_none() => return (Status::Interrupted, Some(Refusal::Revoked)),
                 None => Status::Running,
             };
@@ -69,7 +68,7 @@ impl Job {
             };
             return (status, Some(Refusal::Withdrawn));
         }
-        let Some((owner, _)) = owner else { return (Status::Refused, Some(Refusal::Revoked)) };
+        let Some(owner) = owner else { return (Status::Refused, Some(Refusal::Revoked)) };
 
         // Any approval that stands is enough; otherwise the latest refusal is the one to show.
         let verdicts = self.approvals().map(|(entry, approval)| {

@@ -103,6 +103,11 @@ impl View {
 
     fn fold_job(&mut self, entry: &Entry, written: Millis, event: JobEvent) -> Result<(), Error> {
         let key = Table::Jobs.key(&event.job().0);
+        if let JobEvent::Proposed(spec) = &event
+            && let Some(first) = spec.first
+        {
+            self.store.put(Table::Attempts.key(&[first.0, spec.id().0].concat()), Vec::new())?;
+        }
         let known = self.job(event.job())?.inspect(|job| self.toggle_digest(&(&key, job)));
         let mut job = known.unwrap_or_default();
         job.add(entry.id(), *entry.author(), written, event);

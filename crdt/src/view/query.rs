@@ -6,7 +6,10 @@ use agents_shared::{JobId, RecordId, codec};
 use roaring::RoaringBitmap;
 
 use super::{Facet, Filed, Relation, Shelf, StoreError, Table, View, Web};
-use crate::{job::Job, record::Kind};
+use crate::{
+    job::{Attempts, Job},
+    record::Kind,
+};
 
 /// How many ids to offer when a prefix is ambiguous.
 const SEVERAL: usize = 4;
@@ -51,7 +54,20 @@ impl View {
         taken
     }
 
-    /// A job.
+    /// All attempts at the job that the one with this id belongs to.
+    pub fn attempts(&self, id: JobId) -> Result<Option<Attempts>, StoreError> {
+        let Some(first) = self.job(id)?.and_then(|job| Some(job.spec?.job())) else {
+            return Ok(None);
+        };
+        let key = |byte| Table::Attempts.key(&[first.0, [byte; 32]].concat());
+        let mut jobs = Vec::from_iter(self.job(first)?);
+        for row in self.store.scan(key(0)..=key(0xff)) {
+            jobs.extend(self.job(codec::decode(&row?.0[1 + size_of::<JobId>()..])?)?);
+        }
+        Ok(Attempts::new(jobs))
+    }
+
+    /// One attempt.
     pub fn job(&self, id: JobId) -> Result<Option<Job>, StoreError> {
         Ok(self.store.get(&Table::Jobs.key(&id.0))?.map(|job| codec::decode(&job)).transpose()?)
     }

@@ -1,9 +1,10 @@
-//! Jobs. An `id` is any unambiguous prefix.
+//! Jobs. An `id` in text is any unambiguous prefix, and stands for the job's current attempt unless it
+//! ends in a number, as in `3f9a-2`. A [`JobId`] is that of one attempt.
 
 use std::path::PathBuf;
 
-pub use agents_crdt::job::{Action, Approval, Sandbox, Spec, Status};
-use agents_shared::{JobId, Millis};
+pub use agents_crdt::job::{Action, Approval, Cause, Mode, Sandbox, Spec, Status, Terms, Usage};
+use agents_shared::{JobId, Millis, RecordId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -14,27 +15,63 @@ crate::operations! {
     "job.list": List => Vec<Job>, for Cli, Mcp;
     "job.approve": Approve => Job, for Cli;
     "job.withdraw": Withdraw => Job, for Cli;
+    "job.yield": Yield => Job, for Cli;
+    "job.continue": Continue => Job, for Cli;
     "job.deliver": Deliver => Delivery, for Cli;
     "job.wait": Wait => Job, for Cli;
     "job.tail": Tail => Option<Vec<u8>>, for Cli;
     "job.save": Save => bool, for Cli;
 }
 
+/// How long after a job has yielded its next attempt may take to be proposed.
+const HANDOVER: Millis = 30_000;
+/// Stands for whichever machine is best placed to run a job.
+pub const AUTO: &str = "auto";
+
 /// Proposes a job. It starts nothing.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Propose {
-    /// The machine to run it.
+    /// The machine to run it, or [`AUTO`].
     pub node: String,
     /// What it works on.
     pub repository: Option<Packed>,
     /// What it does.
     pub action: Action,
-    /// What it may touch.
-    pub sandbox: Sandbox,
+    /// A conversation for its agent to resume.
+    pub conversation: Option<PackedConversation>,
+    /// The task that it reports to.
+    pub task: Option<String>,
+    /// What it may do.
+    pub terms: Terms,
     /// How long it may wait to start.
     pub expires_in: Millis,
-    /// How long it may run.
-    pub time_limit: Millis,
+}
+
+/// An agent's session, whose files the caller has put in an archive.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct PackedConversation {
+    /// The agent's id for it.
+    pub session: String,
+    /// The archive.
+    pub files: PathBuf,
+}
+
+/// Asks a running job to stop at a checkpoint.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Yield {
+    /// Which attempt.
+    pub id: JobId,
+}
+
+/// Proposes another attempt, which goes on from the last checkpoint of the current one. It starts nothing.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Continue {
+    /// Which job.
+    pub id: String,
+    /// The machine to run it, or [`AUTO`].
+    pub node: String,
+    /// What to tell its agent, if not just to go on.
+    pub prompt: Option<String>,
 }
 
 /// A repository that the caller has bundled.
@@ -42,6 +79,10 @@ pub struct Propose {
 pub struct Packed {
     /// The name of its folder.
     pub name: String,
+    /// Where it may be pushed to.
+    pub remote: Option<String>,
+    /// The text of its own policy file.
+    pub policy: Option<String>,
     /// The commit that was checked out.
     pub head: Option<String>,
     /// The commit to start from.
@@ -60,8 +101,8 @@ pub struct Show {
 /// Reads what an approval would sign.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ReadSpec {
-    /// Which.
-    pub id: String,
+    /// Which attempt.
+    pub id: JobId,
 }
 
 /// Lists jobs, newest first.
@@ -111,6 +152,8 @@ pub struct Wait {
 pub struct Tail {
     /// Which.
     pub id: JobId,
+    /// Whether to read its transcript in place of its output.
+    pub transcript: bool,
     /// How many bytes the caller has.
     pub offset: u64,
 }
@@ -129,12 +172,16 @@ pub struct Save {
 /// A job's blobs.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub enum Part {
-    /// The bundle that it was sent.
-    Input,
+    /// One of the bundles that it was sent.
+    Input(usize),
     /// What it printed.
     Output,
-    /// The bundle of its commits.
+    /// What its agent said and did.
+    Transcript,
+    /// The bundle of its work, as of its last checkpoint.
     Result,
+    /// Its agent's session files, as of then.
+    Conversation,
 }
 
 /// Whether this machine may go offline.
@@ -149,12 +196,20 @@ pub struct Delivery {
 /// A job as people see it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Job {
-    /// Its id.
+    /// Its id, which is that of its first attempt.
     pub id: JobId,
+    /// The id of the attempt that the rest is about.
+    pub spec: JobId,
     /// Where it stands.
     pub status: Status,
     /// Why it has not run, or did not succeed.
     pub reason: Option<String>,
+    /// Why it ended.
+    pub cause: Option<Cause>,
+    /// A later attempt that waits for a signature.
+    pub pending: Option<Box<Job>>,
+    /// The task that it reports to.
+    pub task: Option<RecordId>,
     /// The name of the machine that runs it.
     pub node: String,
     /// Counts from 1.
@@ -173,8 +228,18 @@ pub struct Job {
     pub answer: Option<String>,
     /// The exit code of its process.
     pub exit_code: Option<i32>,
-    /// Whether it made commits to fetch.
+    /// Whether it has work to fetch.
     pub changed: bool,
+    /// The commit that was checked out at its last checkpoint.
+    pub head: Option<String>,
+    /// That commit, or one on top of it with what was uncommitted.
+    pub result: Option<String>,
+    /// Its agent's id for the conversation, once that is saved.
+    pub session: Option<String>,
+    /// What its agent had used by then.
+    pub usage: Usage,
+    /// When its last checkpoint was made.
+    pub saved_at: Option<Millis>,
     /// The folder on its machine that holds work which was not sent back.
     pub left_behind: Option<String>,
     /// When it was proposed.
@@ -185,6 +250,19 @@ pub struct Job {
     pub started_at: Option<Millis>,
     /// When it ended.
     pub ended_at: Option<Millis>,
+}
+
+impl Job {
+    /// Whether it has stopped for another attempt, which is about to be proposed or signed.
+    pub fn is_moving(&self, now: Millis) -> bool {
+        let is_recent = self.ended_at.is_some_and(|at| now < at.saturating_add(HANDOVER));
+        self.cause == Some(Cause::Yielded) && (self.pending.is_some() || is_recent)
+    }
+
+    /// What names this very attempt in a request.
+    pub fn attempt_name(&self) -> String {
+        if self.spec == self.id { format!("{}-1", self.id) } else { self.spec.to_string() }
+    }
 }
 
 /// A prompt, or a command as a shell would take it.

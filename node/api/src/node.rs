@@ -4,9 +4,11 @@ use agents_shared::{Digest, Millis, PublicKey, SpaceId};
 use serde::{Deserialize, Serialize};
 
 crate::operations! {
+    "node.presence": Probe => Option<Presence>, for Cli;
+    "node.choose": Choose => Node, for Cli, Mcp;
     "node.status": Inspect => Status, for Cli;
     "node.list": List => Vec<Node>, for Cli;
-    "node.find": Find => Node, for Cli, Mcp;
+    "node.find": Find => Node, for Cli;
     "node.stop": Stop => (), for Cli;
 }
 
@@ -107,4 +109,63 @@ pub struct Node {
     pub approver: bool,
     /// Whether it was cut off.
     pub revoked: bool,
+}
+
+/// Asks a machine how it is placed to run jobs. The reply is absent if it cannot be reached.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Probe {
+    /// Its name, or none for this one.
+    pub name: Option<String>,
+}
+
+/// Finds the machine for a job: the one that is named, or for [`crate::job::AUTO`] the best placed.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Choose {
+    /// Its name.
+    pub name: String,
+    /// The agent that must be logged in there.
+    pub provider: Option<String>,
+    /// Whether its sandbox must work.
+    pub sandboxed: bool,
+    /// The name of a machine that it must not be.
+    pub except: Option<String>,
+}
+
+/// How a machine is placed to run jobs at this moment. It never enters the log.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Presence {
+    /// Its load average of the last minute, for each core.
+    pub load: f32,
+    /// How many jobs it runs at once.
+    pub slots: usize,
+    /// How many it is running.
+    pub running: usize,
+    /// How many wait for a slot or for their repository.
+    pub queued: usize,
+    /// Whether its owner has typed there in the last minutes.
+    pub attended: bool,
+    /// Why its sandbox does not work, if it does not.
+    pub sandbox_problem: Option<String>,
+    /// The agents that it knows.
+    pub providers: Vec<Provider>,
+}
+
+/// One coding agent on one machine.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Provider {
+    /// What a job calls it.
+    pub name: String,
+    /// Why it cannot run a job there, with the next step, if it cannot.
+    pub problem: Option<String>,
+}
+
+impl Presence {
+    /// Why a job for this agent could not run there, if it could not.
+    pub fn obstacle(&self, provider: Option<&str>, sandboxed: bool) -> Option<String> {
+        let of_agent = |name| match self.providers.iter().find(|known| known.name == name) {
+            Some(known) => known.problem.clone(),
+            None => Some(format!("there is no provider `{name}`")),
+        };
+        self.sandbox_problem.clone().filter(|_| sandboxed).or_else(|| provider.and_then(of_agent))
+    }
 }

@@ -79,6 +79,6 @@ pub struct Subject {
     pub id: String,
     /// What a person knows it by.
     pub title: String,
-    /// What the erasure must state.
-    pub secret: ErasureSecret,
+    /// What erases it: one secret, or one for each attempt at a job.
+    pub secrets: Vec<ErasureSecret>,
 }

@@ -1,7 +1,11 @@
 //! Passphrases and the recovery code. They come from the terminal or a named file, stay in this
 //! process, and are wiped after use.
 
-use std::path::{Path, PathBuf};
+use std::{
+    cell::OnceCell,
+    io::IsTerminal,
+    path::{Path, PathBuf},
+};
 
 use agents_api::{
     Failure, Hint, Result,
@@ -51,6 +55,39 @@ pub(crate) fn new_passphrase(file: Option<&Path>, option: &str) -> Result<Zeroiz
         return Err(Failure::new("the two passphrases differ", "nothing was changed; try again"));
     }
     Ok(passphrase)
+}
+
+/// This machine's approver, for one command. The passphrase is asked for once, when first needed.
+pub(crate) struct Signer {
+    locked: LockedKey,
+    key: OnceCell<SigningKey>,
+}
+
+impl Signer {
+    /// Fails at once without an approver, or on a wrong passphrase in a file.
+    pub(crate) fn new(shell: &mut Shell) -> Result<Self> {
+        let signer = Self { locked: shell.approver()?, key: OnceCell::new() };
+        if shell.options.passphrase_file.is_some() {
+            signer.key(shell)?;
+        }
+        Ok(signer)
+    }
+
+    /// The key, once the person has had the chance to say no to what they were just shown. Typing the
+    /// passphrase is that chance, and a script that passes it in a file has decided already.
+    pub(crate) fn consent(&self, shell: &Shell, question: &str) -> Result<&SigningKey> {
+        if self.key.get().is_some() && std::io::stdin().is_terminal() {
+            shell.confirm(question)?;
+        }
+        self.key(shell)
+    }
+
+    pub(crate) fn key(&self, shell: &Shell) -> Result<&SigningKey> {
+        match self.key.get() {
+            Some(key) => Ok(key),
+            None => shell.unlock(&self.locked).map(|key| self.key.get_or_init(|| key)),
+        }
+    }
 }
 
 impl Shell {

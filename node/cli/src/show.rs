@@ -104,6 +104,11 @@ pub(crate) fn duration(length: Millis) -> String {
     format!("{:#}", SignedDuration::from_millis(length.try_into().unwrap_or(i64::MAX)))
 }
 
+/// From millionths of a US dollar.
+pub(crate) fn dollars(amount: u64) -> String {
+    format!("${:.*}", if amount < 100_000 { 4 } else { 2 }, amount as f64 / 1e6)
+}
+
 /// `1 entry`, `2 entries`.
 pub(crate) fn count(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })

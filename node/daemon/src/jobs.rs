@@ -1,6 +1,8 @@
 //! Acts on the gate's rulings: starts the jobs that it permits, records why others do not start, and
 //! stops those that are withdrawn. Nothing else in the daemon starts a process.
 
+mod clerk;
+
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::{
@@ -13,10 +15,10 @@ use std::{
 use agents_api::Result;
 use agents_crdt::{
     Event,
-    job::{Ending, JobEvent, Outcome, Refusal, Step},
+    job::{Cause, JobEvent, Refusal, Spec, Step},
 };
 use agents_log::{blob::Blob, now};
-use agents_runner::{Docket, Permit, Ruling, Run, Runner, Stop, Unreadable};
+use agents_runner::{Docket, Permit, Policy, Ruling, Run, Runner, Stop, Unreadable};
 use agents_shared::{BlobId, EntryId, JobId};
 use parking_lot::Mutex;
 use tokio::{
@@ -24,6 +26,7 @@ use tokio::{
     task::{JoinSet, block_in_place},
 };
 
+use self::clerk::LogClerk;
 use crate::{config::Config, network, node::Node};
 
 /// How often to look again at jobs that wait for a slot, a repository or a connection.
@@ -40,6 +43,8 @@ pub(crate) struct JobBoard {
     /// anything can be, so they start even while the node is offline.
     brought: Mutex<BTreeSet<EntryId>>,
     blocked: Mutex<Option<Unreadable>>,
+    /// How many jobs are running, and how many wait to.
+    load: Mutex<(usize, usize)>,
     wake: Notify,
 }
 
@@ -47,6 +52,10 @@ impl JobBoard {
     pub(crate) fn bring(&self, entries: impl IntoIterator<Item = EntryId>) {
         self.brought.lock().extend(entries);
         self.wake.notify_one();
+    }
+
+    pub(crate) fn load(&self) -> (usize, usize) {
+        *self.load.lock()
     }
 
     pub(crate) fn blocked(&self) -> Option<Unreadable> {
@@ -113,7 +122,7 @@ impl Driver {
         self.running
             .values_mut()
             .filter_map(Option::take)
-            .for_each(|stop| _ = stop.send(Outcome::Interrupted));
+            .for_each(|stop| _ = stop.send(Cause::Interrupted));
         let all_ended = async {
             while !self.running.is_empty()
                 && let Some(job) = self.ended.1.recv().await
@@ -167,28 +176,37 @@ impl Driver {
     }
 
     fn is_waiting(&self) -> bool {
-        !self.rulings().is_empty()
+        let waiting = self.rulings().len();
+        *self.node.board.load.lock() = (self.running.len(), waiting);
+        waiting > 0
     }
 
     /// The first ruling that can be acted on at once. A permit needs a free slot and its repository.
     fn next_ruling(&mut self, eligible: impl Fn(&Ruling) -> bool) -> Option<Ruling> {
         let rulings = self.rulings();
-        // An unreadable configuration refuses in `take`, where the reason can be recorded.
-        let slots = std::cell::LazyCell::new(|| {
-            Config::load(&self.node.home).map_or(usize::MAX, |config| config.jobs.slots.get())
+        let policy = std::cell::LazyCell::new({
+            let home = self.node.home.clone();
+            move || Config::load(&home).ok().map(|config| config.jobs)
         });
-        let has_slot = !rulings.is_empty() && self.running.len() < *slots;
         rulings.into_iter().filter(eligible).find(|ruling| match &ruling.verdict {
             Ok(permit) => {
-                permit
-                    .spec()
-                    .repository
-                    .as_ref()
-                    .is_none_or(|repository| self.obtain(&repository.bundle))
-                    && has_slot
+                let missing = permit.spec().blobs().filter(|blob| !self.obtain(blob)).count();
+                // An unreadable policy refuses in `take`, where the reason can be recorded.
+                missing == 0
+                    && policy.as_ref().is_none_or(|policy| self.has_slot(permit.spec(), policy))
             }
             Err(_) => true,
         })
+    }
+
+    /// An earlier attempt that is still winding down here goes first, and so frees its slot.
+    fn has_slot(&self, spec: &Spec, policy: &Policy) -> bool {
+        let running = self.running.keys().filter_map(|id| self.docket.job(id)?.spec.as_ref());
+        let name = |spec: &Spec| spec.repository.as_ref().map(|repository| repository.name.clone());
+        let beside: Vec<_> = running.filter(|other| name(other) == name(spec)).collect();
+        self.running.len() < policy.slots.get()
+            && beside.iter().all(|other| other.job() != spec.job())
+            && policy.rules(spec).map_or(true, |rules| beside.len() < rules.slots.get())
     }
 
     fn act(&mut self, Ruling { job, approval, verdict }: Ruling) -> Result<()> {
@@ -197,7 +215,10 @@ impl Driver {
             Ok(run) => {
                 note(&self.node, Step::Started(approval))?;
                 tracing::info!(?job, "starting a job");
-                self.start(job, run)
+                let spec = run.spec().clone();
+                self.start(job, run)?;
+                clerk::report(&self.node, &spec, "started");
+                Ok(())
             }
             Err(refusal) => note(&self.node, Step::Refused(approval, refusal)).map(drop),
         }
@@ -213,12 +234,21 @@ impl Driver {
 
     /// Stops withdrawn jobs, winds up those that a crash left open, and fetches ahead for proposed ones.
     fn supervise(&mut self) -> Result<()> {
-        let is_member = self.node.space.replica().roster().standing().is_node(&self.node.here.node);
+        let replica = self.node.space.replica();
+        let is_member = replica.roster().standing().is_node(&self.node.here.node);
         for (id, stop) in &mut self.running {
-            if !is_member || self.docket.job(id).is_none_or(|job| job.withdrawal().is_some()) {
-                stop.take().map(|stop| stop.send(Outcome::Cancelled));
-            }
+            let known = self.docket.job(id).and_then(|job| Some((job.spec.as_ref()?, job)));
+            let cause = match known.filter(|(_, job)| is_member && job.withdrawal().is_none()) {
+                None => Cause::Cancelled,
+                Some((_, job)) if job.is_asked_to_yield() => Cause::Yielded,
+                Some((spec, _)) if self.docket.is_superseded(spec, replica.roster()) => {
+                    Cause::Superseded
+                }
+                Some(_) => continue,
+            };
+            stop.take().map(|stop| stop.send(cause));
         }
+        drop(replica);
         let (mut abandoned, mut proposed) = (Vec::new(), Vec::new());
         for (id, spec, job) in self.docket.jobs().filter(|(id, _, job)| {
             is_member && job.ending().is_none() && !self.running.contains_key(id)
@@ -228,12 +258,7 @@ impl Driver {
             if job.start().is_some() && (ours || job.withdrawal().is_some()) {
                 abandoned.push((id, spec.clone()));
             } else if ours && job.facts.is_empty() && now() < spec.expires_at {
-                proposed.extend(
-                    spec.repository
-                        .iter()
-                        .map(|repository| repository.bundle.clone())
-                        .filter(|blob| blob.size <= PREFETCH),
-                );
+                proposed.extend(spec.blobs().filter(|blob| blob.size <= PREFETCH).cloned());
             }
         }
         proposed.iter().for_each(|bundle| _ = self.obtain(bundle));
@@ -260,34 +285,11 @@ impl Driver {
     }
 
     fn start(&mut self, job: JobId, run: Run) -> Result<()> {
-        let (node, stopping, ended) =
-            (self.node.clone(), self.stopping.clone(), self.ended.0.clone());
-        let stop = run.start(
-            move |ending| record_ending(&node, job, ending, &stopping),
-            move || _ = ended.send(job),
-        )?;
+        let (spec, ended) = (run.spec().clone(), self.ended.0.clone());
+        let clerk =
+            Arc::new(LogClerk { node: self.node.clone(), spec, stopping: self.stopping.clone() });
+        let stop = run.start(clerk, move || _ = ended.send(job))?;
         self.running.insert(job, Some(stop));
         Ok(())
     }
-}
-
-/// Keeps trying while the disk is full. If the daemon stops first, the next one winds the job up.
-fn record_ending(node: &Node, job: JobId, ending: Ending, stopping: &AtomicBool) -> bool {
-    tracing::info!(?job, outcome = ?ending.outcome, "a job has ended");
-    let event = Event::Job(JobEvent::Noted(job, Step::Ended(Box::new(ending))));
-    while let Err(failure) = node.record(&event) {
-        tracing::warn!(?job, error = failure.message, "cannot record a job's ending");
-        if stopping.load(Ordering::Relaxed)
-            || node.space.replica().roster().is_revoked(&node.here.node)
-        {
-            return false;
-        }
-        std::thread::sleep(RETRY);
-    }
-    // If the job was erased while it ran, so is all that it has just left.
-    if node.space.replica().roster().standing().erasures().contains(&event.subject()) {
-        let _ =
-            node.space.collect_blobs().and_then(|()| node.places.remove_erased(|id| *id == job));
-    }
-    true
 }

@@ -14,7 +14,10 @@ mod node;
 mod notify;
 mod ops;
 pub mod pairing;
+mod presence;
+mod providers;
 mod reminders;
+mod resumer;
 mod search;
 mod server;
 mod signals;
@@ -22,4 +25,4 @@ pub mod stored;
 mod upkeep;
 
 pub use daemon::{lock, run};
-pub use signals::Signal;
+pub use signals::{Question, Reply, Signal};

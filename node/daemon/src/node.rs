@@ -9,7 +9,7 @@ use agents_crdt::{
 };
 use agents_log::{LogError, Replica, Space, Writer, files, now};
 use agents_runner::{Places, Taken, gate::Here};
-use agents_shared::{EntryId, Identity};
+use agents_shared::{EntryId, Identity, PublicKey};
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::Notify;
 
@@ -153,6 +153,13 @@ impl Node {
         let (mut ledger, replica) = (self.ledger.lock(), self.space.replica());
         ledger.writer.learn(&replica);
         work(&ledger.writer, &replica)
+    }
+
+    /// The machines of this one's owner, itself included.
+    pub(crate) fn own_machines(&self) -> Vec<PublicKey> {
+        let replica = self.space.replica();
+        let household = replica.roster().standing().household(&self.here.owner);
+        household.iter().flat_map(|household| household.nodes.keys()).copied().collect()
     }
 
     /// Saves what makes the next start quick. Nothing may use the node afterwards.

@@ -6,7 +6,9 @@ mod job;
 mod knowledge;
 mod log;
 mod node;
+mod presence;
 mod project;
+mod propose;
 mod record;
 mod roster;
 mod search;
@@ -21,6 +23,7 @@ use serde_json::value::RawValue;
 use tokio::task::block_in_place;
 
 use self::call::Call;
+pub(crate) use self::{presence::best_placed, propose::propose_next};
 use crate::node::Node;
 
 /// What the daemon does for one operation.
@@ -50,10 +53,10 @@ async fn dispatch(node: &Arc<Node>, line: &[u8]) -> Result<Vec<u8>> {
         };
     }
     dispatch! {
-        performed job: Propose, Show, ReadSpec, List, Approve, Withdraw, Deliver, Wait, Tail, Save;
+        performed job: Propose, Show, ReadSpec, List, Approve, Withdraw, Yield, Continue, Deliver, Wait, Tail, Save;
         answered knowledge: Add, Amend, Retire, Show, List, Context, ReadWording, Confirm;
         performed log: Show, Follow, Verify, Rebuild;
-        performed node: Inspect, List, Find, Stop;
+        performed node: Inspect, List, Find, Stop, Probe, Choose;
         answered project: Add, Edit, Show, List;
         answered record: History, Conflicts, Settle;
         performed roster: Read, Submit, Knows, Introduce, FindSubject;

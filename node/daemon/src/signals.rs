@@ -1,10 +1,13 @@
-//! A running job's output, passed between machines in sealed frames that never enter the log.
+//! Questions from one machine to another, in sealed frames that never enter the log: how it is placed,
+//! and what a running job has printed.
 //!
-//! The reader asks for the bytes after those it has, so a lost frame costs a moment and no more.
+//! A reader asks for the bytes after those it has, so a lost frame costs a moment and no more.
 
 use std::{collections::BTreeMap, os::unix::fs::FileExt, sync::Arc, time::Duration};
 
+use agents_api::node::Presence;
 use agents_log::net::{Frame, Link};
+use agents_runner::Stream;
 use agents_shared::{Digest, JobId, PublicKey, codec};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -14,7 +17,7 @@ use tokio::{
     time::{Instant, sleep, timeout},
 };
 
-use crate::node::Node;
+use crate::{node::Node, presence};
 
 const CHUNK: usize = 256 << 10;
 /// How long a question is held open while there is no new output, and how often the file is looked at.
@@ -26,25 +29,38 @@ const OPEN_QUESTIONS: usize = 64;
 /// What one machine seals to another.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Signal {
-    /// Asks for a job's output.
-    Ask {
-        /// Random.
-        question: Digest,
-        /// The job.
+    /// Asks something, under a random number.
+    Ask(Digest, Question),
+    /// Answers the question with this number.
+    Answer(Digest, Reply),
+}
+
+/// What one machine can ask another.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum Question {
+    /// For more of one of a job's streams.
+    Tail {
+        /// The attempt.
         job: JobId,
+        /// Which stream.
+        stream: Stream,
         /// How many bytes the reader has.
         offset: u64,
     },
-    /// Gives some.
-    Answer {
-        /// From the `Ask`.
-        question: Digest,
-        /// The next bytes, if there are any yet.
-        output: Vec<u8>,
-    },
+    /// How it is placed to run jobs.
+    Presence,
 }
 
-type Asker = oneshot::Sender<Vec<u8>>;
+/// The answer to each [`Question`].
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reply {
+    /// The next bytes, if there are any yet.
+    Tail(Vec<u8>),
+    /// Its presence.
+    Presence(Presence),
+}
+
+type Asker = oneshot::Sender<Reply>;
 
 pub(crate) struct Signals {
     asked: Mutex<BTreeMap<(PublicKey, Digest), Asker>>,
@@ -57,15 +73,10 @@ impl Default for Signals {
     }
 }
 
-/// More output of a job that runs on `target`, or nothing if that machine cannot be reached.
-pub(crate) async fn tail(
-    node: &Node,
-    target: PublicKey,
-    job: JobId,
-    offset: u64,
-) -> Option<Vec<u8>> {
+/// The answer of `target`, or nothing if that machine cannot be reached.
+pub(crate) async fn ask(node: &Node, target: PublicKey, what: Question) -> Option<Reply> {
     if target == node.here.node {
-        return Some(read(node, job, offset).await);
+        return Some(reply(node, what).await);
     }
     let link = node.network.links(|links| links.route_to(&target))?;
     let (question, (sender, answer)) = (Digest::random(&mut rand::rng()), oneshot::channel());
@@ -74,7 +85,7 @@ pub(crate) async fn tail(
         asked.retain(|_, sender| !sender.is_closed());
         asked.insert((target, question), sender);
     }
-    send(node, &link, target, &Signal::Ask { question, job, offset });
+    send(node, &link, target, &Signal::Ask(question, what));
     timeout(ANSWER_TIME, answer).await.ok()?.ok()
 }
 
@@ -83,26 +94,16 @@ pub(crate) fn hear(node: &Arc<Node>, link: &Arc<Link>, sender: PublicKey, sealed
         node.with_keys(|writer, replica| writer.open_signal(replica, &sender, sealed))
     });
     match opened.and_then(|plain| codec::decode(&plain).ok()) {
-        Some(Signal::Ask { question, job, offset }) => {
+        Some(Signal::Ask(question, what)) => {
             let Ok(turn) = node.signals.answering.clone().try_acquire_owned() else { return };
             let (node, link) = (node.clone(), link.clone());
             tokio::spawn(async move {
-                send(
-                    &node,
-                    &link,
-                    sender,
-                    &Signal::Answer { question, output: read(&node, job, offset).await },
-                );
+                send(&node, &link, sender, &Signal::Answer(question, reply(&node, what).await));
                 drop(turn);
             });
         }
-        Some(Signal::Answer { question, output }) => {
-            _ = node
-                .signals
-                .asked
-                .lock()
-                .remove(&(sender, question))
-                .map(|asker| asker.send(output))
+        Some(Signal::Answer(question, reply)) => {
+            _ = node.signals.asked.lock().remove(&(sender, question)).map(|asker| asker.send(reply))
         }
         None => {}
     }
@@ -119,10 +120,19 @@ fn send(node: &Node, link: &Link, peer: PublicKey, signal: &Signal) {
     }
 }
 
-async fn read(node: &Node, job: JobId, offset: u64) -> Vec<u8> {
+async fn reply(node: &Node, question: Question) -> Reply {
+    match question {
+        Question::Tail { job, stream, offset } => {
+            Reply::Tail(read(node, job, stream, offset).await)
+        }
+        Question::Presence => Reply::Presence(block_in_place(|| presence::here(node))),
+    }
+}
+
+async fn read(node: &Node, job: JobId, stream: Stream, offset: u64) -> Vec<u8> {
     let (deadline, mut output) = (Instant::now() + HOLD, vec![0; CHUNK]);
     loop {
-        let count = std::fs::File::open(node.places.output(&job))
+        let count = std::fs::File::open(node.places.stream(&job, stream))
             .and_then(|file| file.read_at(&mut output, offset))
             .unwrap_or(0);
         if count > 0 || Instant::now() >= deadline {

@@ -5,6 +5,7 @@
 
 pub mod claude;
 pub mod connect;
+mod happening;
 pub mod hook;
 mod vendor;
 
@@ -12,7 +13,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::Deserialize;
 
-pub use self::vendor::Vendor;
+pub use self::{happening::Happening, vendor::Vendor};
 
 /// The agents that a job can name.
 pub const NAMES: [&str; 1] = [claude::NAME];

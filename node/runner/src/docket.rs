@@ -10,7 +10,7 @@ use agents_crdt::{
 };
 use agents_log::{
     Entry, LogError, Replica, Versions, Writer,
-    trust::{Action, Control},
+    trust::{Action, Control, Roster},
 };
 use agents_shared::{EntryId, JobId, Millis};
 
@@ -36,7 +36,10 @@ pub struct Unreadable(pub EntryId, pub Unusable);
 pub struct Docket {
     here: Here,
     jobs: BTreeMap<JobId, Job>,
+    /// First attempts that run elsewhere. Later ones are kept wherever they run, since they stop ours.
     elsewhere: BTreeSet<JobId>,
+    /// The later attempts at each job.
+    successors: BTreeMap<JobId, BTreeSet<JobId>>,
     unreadable: Option<Unreadable>,
     /// How many entries were stranded when last looked at, and one of them that could stop a job.
     stranded: (usize, Option<Unreadable>),
@@ -47,8 +50,8 @@ pub struct Docket {
 impl Docket {
     /// A docket that has read nothing yet.
     pub fn new(here: Here) -> Self {
-        let (jobs, elsewhere, stranded, versions) = Default::default();
-        Self { here, jobs, elsewhere, unreadable: None, stranded, read: 0, versions }
+        let (jobs, elsewhere, successors, stranded, versions) = Default::default();
+        Self { here, jobs, elsewhere, successors, unreadable: None, stranded, read: 0, versions }
     }
 
     /// Reads what is new in the log. Returns whether anything was.
@@ -100,8 +103,9 @@ impl Docket {
             let (entry, approval) = job
                 .approvals()
                 .find(|(entry, _)| !gate::is_answered(job, *entry, meant_for_this_home))?;
+            let superseded = self.is_superseded(spec, replica.roster());
             let verdict = gate::judge(
-                &Case { spec, job, entry, approval, taken: is_taken(&id) },
+                &Case { spec, job, entry, approval, taken: is_taken(&id), superseded },
                 &self.here,
                 replica.roster(),
                 now,
@@ -115,7 +119,17 @@ impl Docket {
 
     /// Every job for this node.
     pub fn jobs(&self) -> impl Iterator<Item = (JobId, &Spec, &Job)> {
-        self.jobs.iter().filter_map(|(id, job)| Some((*id, job.spec.as_ref()?, job)))
+        let all = self.jobs.iter().filter_map(|(id, job)| Some((*id, job.spec.as_ref()?, job)));
+        all.filter(|(_, spec, _)| spec.target == self.here.node)
+    }
+
+    /// Whether this node's owner has approved a later attempt at the same job, on any machine.
+    pub fn is_superseded(&self, spec: &Spec, roster: &Roster) -> bool {
+        let attempts = self.successors.get(&spec.job()).into_iter().flatten();
+        attempts.filter_map(|id| self.jobs.get(id)).any(|job| {
+            let later = job.spec.as_ref().filter(|later| later.rank() > spec.rank());
+            later.is_some_and(|later| job.is_approved_by(later, &self.here.owner, roster))
+        })
     }
 
     /// One of them.
@@ -125,7 +139,13 @@ impl Docket {
 
     fn add(&mut self, entry: &Entry, written: Millis, event: JobEvent) {
         let id = event.job();
-        if matches!(&event, JobEvent::Proposed(spec) if spec.target != self.here.node) {
+        if let JobEvent::Proposed(spec) = &event
+            && let Some(first) = spec.first
+        {
+            self.successors.entry(first).or_default().insert(id);
+        }
+        if matches!(&event, JobEvent::Proposed(spec) if spec.target != self.here.node && spec.first.is_none())
+        {
             self.elsewhere.insert(id);
             self.jobs.remove(&id);
         } else if !self.elsewhere.contains(&id) {

@@ -47,6 +47,8 @@ pub struct Case<'a> {
     pub approval: &'a Approval,
     /// Whether this home's own record, which no sync can change, has the job as taken.
     pub taken: bool,
+    /// Whether the owner has approved a later attempt at the same job.
+    pub superseded: bool,
 }
 
 /// Rules on a case.
@@ -74,6 +76,7 @@ pub fn judge(
     )?;
     require(spec.incarnation == here.incarnation, Refusal::OtherIncarnation)?;
     require(job.withdrawal().is_none(), Refusal::Withdrawn)?;
+    require(!case.superseded, Refusal::Superseded)?;
     require(now < spec.expires_at, Refusal::Expired)?;
     require(spec.expires_at - now <= limits::JOB_EXPIRY + CLOCK_SKEW, Refusal::TooFarAhead)?;
     Ok(Permit { spec: (*spec).clone() })

@@ -7,11 +7,29 @@ use std::{
 };
 
 use agents_shared::limits;
+use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
-pub(crate) const FILE: &str = "output";
 /// How much of the end is remembered, to say why something failed.
 const TAIL: usize = 1000;
+
+/// One of the two files that grow while a job runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stream {
+    /// Text, for people.
+    Output,
+    /// What its agent says and does, as lines of JSON.
+    Transcript,
+}
+
+impl Stream {
+    pub(crate) fn file(self) -> &'static str {
+        match self {
+            Self::Output => "output",
+            Self::Transcript => "transcript",
+        }
+    }
+}
 
 pub(crate) struct Output {
     file: fs_err::File,
@@ -20,8 +38,11 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    pub(crate) fn open(job_dir: &Path) -> io::Result<Self> {
-        let file = fs_err::OpenOptions::new().append(true).create(true).open(job_dir.join(FILE))?;
+    pub(crate) fn open(job_dir: &Path, stream: Stream) -> io::Result<Self> {
+        let file = fs_err::OpenOptions::new()
+            .append(true)
+            .create(true)
+            .open(job_dir.join(stream.file()))?;
         Ok(Self { size: Cell::new(file.metadata()?.len()), file, tail: RefCell::default() })
     }
 
@@ -48,6 +69,14 @@ impl Output {
         let mut buffer = vec![0; 64 << 10];
         while let Ok(count @ 1..) = pipe.read(&mut buffer).await {
             self.write(&buffer[..count]);
+        }
+    }
+
+    /// What happened, followed by the last thing that was printed.
+    pub(crate) fn explain(&self, what: impl std::fmt::Display) -> String {
+        match self.last_line() {
+            line if line.is_empty() => what.to_string(),
+            line => format!("{what}: {line}"),
         }
     }
 

@@ -8,7 +8,7 @@ use agents_providers::{Launch, Settings, Unavailable, claude};
 use agents_shared::JobId;
 
 use crate::{
-    Permit, Policy, Run, Taken, output, sandbox,
+    Permit, Policy, Rules, Run, Stream, Taken, sandbox,
     workspace::{self, Workspace},
 };
 
@@ -33,9 +33,9 @@ impl Places {
         self.jobs.join(id.to_string())
     }
 
-    /// The file with what a job has printed so far.
-    pub fn output(&self, id: &JobId) -> PathBuf {
-        self.job(id).join(output::FILE)
+    /// The file with one of a job's streams so far.
+    pub fn stream(&self, id: &JobId, stream: Stream) -> PathBuf {
+        self.job(id).join(stream.file())
     }
 
     /// Removes the folder of each job for which `is_erased` holds, and then all caches, which may hold
@@ -94,14 +94,17 @@ impl Runner {
         let is_hash = |commit: &String| {
             matches!(commit.len(), 40 | 64) && commit.bytes().all(|digit| digit.is_ascii_hexdigit())
         };
-        if !spec
-            .repository
-            .iter()
-            .all(|repository| repository.head.iter().chain([&repository.commit]).all(is_hash))
-        {
+        let mut commits = spec.repository.iter().flat_map(|repository| {
+            let progress =
+                repository.progress.iter().flat_map(|it| it.head.iter().chain([&it.commit]));
+            let tips = repository.bundles.iter().map(|bundle| &bundle.tip);
+            repository.head.iter().chain([&repository.commit]).chain(tips).chain(progress)
+        });
+        if !commits.all(is_hash) {
             return Err(unable(&"it does not name its commit by a full hash"));
         }
-        if policy.sandbox(spec) != Sandbox::Waived && !self.sandbox_works {
+        let rules = policy.rules(spec).map_err(|why| unable(&why))?;
+        if rules.sandbox != Sandbox::Waived && !self.sandbox_works {
             let advice =
                 "put that right there and approve again, or propose the job with --no-sandbox";
             sandbox::probe()
@@ -111,13 +114,13 @@ impl Runner {
         let agent = self.agent(spec, providers).map_err(|why| unable(&why))?;
         self.taken
             .add(spec.id())
-            .and_then(|()| self.run(spec, policy, agent, false))
+            .and_then(|()| self.run(spec, rules, agent, false))
             .map_err(|error| unable(&error))
     }
 
     /// Winds up a job that was running when the daemon died. It gathers the work and starts nothing.
     pub fn wind_up(&self, spec: &Spec, policy: &Policy) -> io::Result<Run> {
-        self.run(spec, policy, None, true)
+        self.run(spec, policy.rules(spec).map_err(io::Error::other)?, None, true)
     }
 
     fn agent(
@@ -138,16 +141,16 @@ impl Runner {
     fn run(
         &self,
         spec: &Spec,
-        policy: &Policy,
+        rules: Rules,
         agent: Option<Launch>,
         interrupted: bool,
     ) -> io::Result<Run> {
-        let workspace = Workspace::prepare(&self.places, policy, spec, agent.as_ref())?;
+        let workspace = Workspace::prepare(&self.places, &rules, spec, agent.as_ref())?;
         Ok(Run {
             spec: spec.clone(),
             workspace,
             agent,
-            time_limit: policy.time_limit(spec),
+            rules,
             blobs: self.blobs.clone(),
             interrupted,
         })

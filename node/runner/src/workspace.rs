@@ -23,7 +23,7 @@ use agents_log::files;
 use agents_providers::Launch;
 use agents_shared::Digest;
 
-use crate::{Places, Policy, sandbox::Bubblewrap};
+use crate::{Places, Rules, sandbox::Bubblewrap};
 
 /// Where a sandboxed job finds its folders, whatever the machine.
 const INSIDE: &str = "/agents";
@@ -59,7 +59,7 @@ impl Workspace {
     /// Creates the folders. `agent` is what the job will launch, if it is an agent.
     pub(crate) fn prepare(
         places: &Places,
-        policy: &Policy,
+        rules: &Rules,
         spec: &Spec,
         agent: Option<&Launch>,
     ) -> io::Result<Self> {
@@ -73,15 +73,15 @@ impl Workspace {
             .try_for_each(std::fs::create_dir_all)?;
 
         let (mut seen_as, mut sandbox) = (dir.clone(), None);
-        if policy.sandbox(spec) != Sandbox::Waived {
-            let extra = policy
+        if rules.sandbox != Sandbox::Waived {
+            let extra = rules
                 .readable
                 .iter()
                 .cloned()
                 .chain(agent.map(|agent| install_of(&agent.program).to_owned()));
             let walls = sandbox.insert(Bubblewrap::for_job(
                 places,
-                policy.sandbox(spec) == Sandbox::Networked,
+                rules.sandbox != Sandbox::Offline,
                 extra,
             ));
             seen_as = INSIDE.into();
@@ -111,7 +111,7 @@ impl Workspace {
         set("HOME", &seen_as.join("home"));
         set("PATH", &places.search_path);
         set("TERM", &"dumb");
-        set("AGENTS_JOB", &spec.id().to_string());
+        set("AGENTS_JOB", &spec.job().to_string());
         Ok(Self { dir, seen_as, sandbox, env })
     }
 

@@ -19,7 +19,11 @@ impl Args {
             "Erase the {kind} \"{}\" everywhere? This cannot be undone.",
             text::line(&show::excerpt(&subject.title))
         ))?;
-        shell.state(&shell.unlock(&locked)?, Action::Erase(subject.secret))?;
+        let key = shell.unlock(&locked)?;
+        for secret in &subject.secrets {
+            shell.state(&key, Action::Erase(*secret))?;
+        }
+        drop(key);
         shell.spread();
         shell.print(&serde_json::json!({ "id": id, "kind": kind, "erased": true }), || {
     format!("Erased the {kind} {id:.8}. Other machines follow when they sync; backups and exported files keep their copy.")

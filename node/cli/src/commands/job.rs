@@ -4,9 +4,14 @@ mod approve;
 mod cancel;
 mod decline;
 mod fetch;
+mod form;
 mod list;
 mod logs;
+mod next_attempt;
 mod propose;
+mod relocate;
+mod resume;
+mod say;
 mod show;
 mod wait;
 
@@ -22,4 +27,7 @@ commands! {
     Logs => logs,
     Wait => wait,
     Fetch => fetch,
+    Say => say,
+    Move => relocate,
+    Resume => resume,
 }

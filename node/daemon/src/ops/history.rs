@@ -39,7 +39,7 @@ impl Perform for Show {
                     let entry = replica.read(at)?;
                     if subject
                         .as_ref()
-                        .is_none_or(|subject| entry.header().is_marked_by([&subject.secret]))
+                        .is_none_or(|subject| entry.header().is_marked_by(&subject.secrets))
                     {
                         lines.push(line(ledger, replica, at, &entry));
                     }
@@ -157,7 +157,9 @@ fn describe_job(event: &JobEvent, name: impl Fn(&PublicKey) -> String) -> String
         JobEvent::Noted(_, Step::Refused(_, why)) => format!("refused: {why}"),
         JobEvent::Noted(_, Step::Started(_)) => "started".into(),
         JobEvent::Noted(_, Step::Ended(ending)) => {
-            format!("ended: {:?}", ending.outcome).to_lowercase()
+            format!("ended: {}", ending.cause)
         }
+        JobEvent::Noted(_, Step::Yield) => "asked to stop at a checkpoint".into(),
+        JobEvent::Noted(_, Step::Saved(saved)) => format!("saved checkpoint {}", saved.serial),
     }
 }

@@ -1,117 +1,44 @@
+//! Reading, approving and stopping jobs.
+
+mod present;
+
 use std::{sync::Arc, time::Duration};
 
 use agents_api::{
     Failure, Hint, Result,
     job::{
-        self as api, Approve, Deliver, Delivery, List, Part, Propose, ReadSpec, Save, Show, Tail,
-        Wait, Withdraw,
+        self as api, Approve, Deliver, Delivery, List, Part, ReadSpec, Save, Show, Tail, Wait,
+        Withdraw, Yield,
     },
 };
 use agents_crdt::{
     Event,
-    job::{Action, Job, JobEvent, Outcome, Refusal, Repository, Spec, Status, Step},
-    view::View,
+    job::{Attempts, Job, JobEvent, Spec, Status, Step},
 };
-use agents_log::{Replica, now};
-use agents_shared::{Digest, JobId, limits};
+use agents_log::now;
+use agents_runner::Stream;
+use agents_shared::{EntryId, JobId, limits};
 use tokio::task::block_in_place;
 
+use self::present::{is_unanswered, present};
 use super::{Perform, the_one};
-use crate::{network, node::Node, signals};
+use crate::{
+    network,
+    node::Node,
+    signals::{self, Question, Reply},
+};
 
 const NEWS_TIME: Duration = Duration::from_secs(10);
 
-impl Perform for Propose {
-    async fn perform(self, node: &Arc<Node>) -> Result<api::Job> {
-        check(&self)?;
-        block_in_place(|| {
-            let target = super::node::find(node, &self.node)?;
-            let incarnation = node.read(|ledger, _| {
-                Ok(ledger.view.machine(&target.key).map(|machine| machine.incarnation))
-            })?;
-            let unheard = || {
-                Failure::new(
-                    format!("`{}` has not been heard from yet", target.name),
-                    "run `agents sync` there, then here",
-                )
-            };
-            let incarnation = incarnation.ok_or_else(unheard)?;
-            let repository = self.repository.map(|packed| {
-                let bundle = node
-                    .space
-                    .blobs()
-                    .add(&mut rand::rng(), fs_err::File::open(&packed.bundle)?)?;
-                std::io::Result::Ok(Repository {
-                    name: packed.name,
-                    head: packed.head,
-                    commit: packed.commit,
-                    bundle,
-                })
-            });
-            let repository = repository
-                .transpose()
-                .explain("cannot store the repository", "check that the disk has room")?;
-            let proposed_at = now();
-            let spec = Spec {
-                space: node.here.space,
-                nonce: Digest::random(&mut rand::rng()),
-                target: target.key,
-                incarnation,
-                attempt: 1,
-                repository,
-                action: self.action,
-                profile: None,
-                config: None,
-                secrets: Vec::new(),
-                sandbox: self.sandbox,
-                time_limit: self.time_limit,
-                proposed_at,
-                expires_at: proposed_at + self.expires_in,
-            };
-            let id = spec.id();
-            node.record(&Event::Job(JobEvent::Proposed(Box::new(spec))))?;
-            show(node, id)
-        })
-    }
-}
-
-fn check(proposal: &Propose) -> Result<()> {
-    let text = api::describe(&proposal.action);
-    let (message, hint) = match &proposal.action {
-        Action::Agent { provider, .. } if !agents_providers::NAMES.contains(&provider.as_str()) => {
-            (
-                format!("there is no provider `{provider}`"),
-                format!("the providers are: {}", agents_providers::NAMES.join(", ")),
-            )
-        }
-        _ if text.trim().is_empty() => {
-            ("the job has nothing to do".into(), "give a prompt, or a command after `--`".into())
-        }
-        _ if text.len() > limits::TEXT => (
-            "the prompt or command is longer than 1 MiB".into(),
-            "put it in a file of the repository".into(),
-        ),
-        _ if !(1..=limits::JOB_EXPIRY).contains(&proposal.expires_in) => (
-            "a job must expire within a week".into(),
-            "use, for example, --expires 10m or --expires 7d".into(),
-        ),
-        _ if proposal.time_limit == 0 => {
-            ("the job has no time to run".into(), "use, for example, --time-limit 2h".into())
-        }
-        _ => return Ok(()),
-    };
-    Err(Failure { message, hint: Some(hint) })
-}
-
 impl Perform for Show {
     async fn perform(self, node: &Arc<Node>) -> Result<api::Job> {
-        show_fresh(node, block_in_place(|| find(node, &self.id))?).await
+        show_fresh(node, &self.id).await
     }
 }
 
 impl Perform for ReadSpec {
     async fn perform(self, node: &Arc<Node>) -> Result<Spec> {
-        block_in_place(|| Ok(load(node, find(node, &self.id)?)?.0))
+        block_in_place(|| Ok(load(node, self.id)?.0))
     }
 }
 
@@ -119,14 +46,24 @@ impl Perform for List {
     async fn perform(self, node: &Arc<Node>) -> Result<Vec<api::Job>> {
         block_in_place(|| {
             node.read(|ledger, replica| {
-                let mut jobs = ledger.view.jobs().collect::<std::result::Result<Vec<_>, _>>()?;
-                jobs.sort_by_key(|(_, job)| {
-                    std::cmp::Reverse(job.spec.as_ref().map(|spec| spec.proposed_at))
-                });
-                let shown = jobs.iter().filter_map(|(_, job)| {
-                    Some(present(job.spec.as_ref()?, job, &ledger.view, replica))
-                });
-                Ok(shown.take(self.limit.unwrap_or(usize::MAX)).collect())
+                let mut firsts = Vec::new();
+                for row in ledger.view.jobs() {
+                    let (id, job) = row?;
+                    firsts.extend(
+                        job.spec
+                            .filter(|spec| spec.first.is_none())
+                            .map(|spec| (spec.proposed_at, id)),
+                    );
+                }
+                firsts.sort_by(|a, b| b.cmp(a));
+                let mut jobs = Vec::new();
+                for (_, id) in firsts.into_iter().take(self.limit.unwrap_or(usize::MAX)) {
+                    let shown = |all: Attempts| {
+                        present(&all, all.current(replica.roster()), &ledger.view, replica)
+                    };
+                    jobs.extend(ledger.view.attempts(id)?.map(shown));
+                }
+                Ok(jobs)
             })
         })
     }
@@ -139,9 +76,7 @@ impl Perform for Approve {
             self.approval
                 .check(&spec, &node.here.owner, node.space.replica().roster())
                 .hint("nothing was approved")?;
-            node.board.bring([
-                node.record(&Event::Job(JobEvent::Noted(self.id, Step::Approved(self.approval))))?
-            ]);
+            node.board.bring([note(node, self.id, Step::Approved(self.approval))?]);
             show(node, self.id)
         })
     }
@@ -151,27 +86,43 @@ impl Perform for Withdraw {
     async fn perform(self, node: &Arc<Node>) -> Result<api::Job> {
         block_in_place(|| {
             let job = show(node, find(node, &self.id)?)?;
-            match job.status {
-                Status::Declined | Status::Cancelled => return Ok(job),
-                Status::Running if self.decline => {
-                    return Err(Failure::new(
-                        "the job is already running",
-                        format!("stop it with `agents job cancel {}`", job.id.short()),
-                    ));
+            if let Some(pending) = &job.pending {
+                note(node, pending.spec, Step::Declined)?;
+                if self.decline || job.status.is_over() {
+                    return show(node, pending.spec);
                 }
-                Status::Done | Status::Failed | Status::Interrupted => {
-                    return Err(Failure::new(
-                        format!("the job is over: {}", job.status),
-                        "there is nothing left to stop",
-                    ));
-                }
-                _ => {}
             }
-            node.record(&Event::Job(JobEvent::Noted(
-                job.id,
-                if self.decline { Step::Declined } else { Step::Cancelled },
-            )))?;
-            show(node, job.id)
+            match job.status {
+                Status::Declined | Status::Cancelled => Ok(job),
+                Status::Running if self.decline => Err(Failure::new(
+                    "the job is already running",
+                    format!("stop it with `agents job cancel {}`", job.id.short()),
+                )),
+                Status::Done | Status::Failed | Status::Interrupted => Err(Failure::new(
+                    format!("the job is over: {}", job.status),
+                    "there is nothing left to stop",
+                )),
+                _ => {
+                    note(
+                        node,
+                        job.spec,
+                        if self.decline { Step::Declined } else { Step::Cancelled },
+                    )?;
+                    show(node, job.spec)
+                }
+            }
+        })
+    }
+}
+
+impl Perform for Yield {
+    async fn perform(self, node: &Arc<Node>) -> Result<api::Job> {
+        block_in_place(|| {
+            let (_, job) = load(node, self.id)?;
+            if job.ending().is_none() && !job.is_asked_to_yield() {
+                note(node, self.id, Step::Yield)?;
+            }
+            show(node, self.id)
         })
     }
 }
@@ -183,9 +134,17 @@ impl Perform for Deliver {
         if spec.target == node.here.node {
             return Ok(Delivery { delivered: true, detail: name });
         }
-        let needed = spec.repository.iter().filter(|_| job.withdrawal().is_none());
-        let blobs: Vec<_> = needed.map(|repository| repository.bundle.id).collect();
-        Ok(match network::deliver(node, &spec.target, &blobs).await {
+        let needed: Vec<_> = spec.blobs().filter(|_| job.withdrawal().is_none()).collect();
+        let blobs: Vec<_> = needed.iter().map(|blob| blob.id).collect();
+        let mut delivered = network::deliver(node, &spec.target, &blobs).await;
+        // What another machine made may have to pass through this one.
+        if delivered.is_err() && blobs.iter().any(|blob| !node.space.blobs().has(blob)) {
+            for blob in needed {
+                let _ = network::fetch(node, blob).await;
+            }
+            delivered = network::deliver(node, &spec.target, &blobs).await;
+        }
+        Ok(match delivered {
             Ok(relay) => Delivery {
                 delivered: true,
                 detail: relay.map_or(name, |url| format!("the relay {url}")),
@@ -197,21 +156,21 @@ impl Perform for Deliver {
 
 impl Perform for Wait {
     async fn perform(self, node: &Arc<Node>) -> Result<api::Job> {
-        let (id, mut changes) = (block_in_place(|| find(node, &self.id))?, node.space.changes());
+        let mut changes = node.space.changes();
         let deadline = self.timeout.map_or(u64::MAX, |timeout| now().saturating_add(timeout));
+        let named = block_in_place(|| resolve(node, &self.id))?;
         loop {
-            let job = show_fresh(node, id).await?;
-            if job.status.is_over() || now() >= deadline {
+            let job = show_fresh(node, &self.id).await?;
+            let is_moving = matches!(named, Named::Job(_)) && job.is_moving(now());
+            if (job.status.is_over() && !is_moving) || now() >= deadline {
                 return Ok(job);
             }
-            // Expiry comes with no event.
+            // Expiry comes with no event, and nor does giving up on a move.
             let next_look =
                 if now() < job.expires_at { deadline.min(job.expires_at) } else { deadline };
-            let _ = tokio::time::timeout(
-                Duration::from_millis(next_look.saturating_sub(now()).min(limits::MINUTE)),
-                changes.changed(),
-            )
-            .await;
+            let longest = if is_moving { 1000 } else { limits::MINUTE };
+            let pause = Duration::from_millis(next_look.saturating_sub(now()).min(longest));
+            let _ = tokio::time::timeout(pause, changes.changed()).await;
         }
     }
 }
@@ -219,18 +178,29 @@ impl Perform for Wait {
 impl Perform for Tail {
     async fn perform(self, node: &Arc<Node>) -> Result<Option<Vec<u8>>> {
         let (spec, _) = block_in_place(|| load(node, self.id))?;
-        Ok(signals::tail(node, spec.target, self.id, self.offset).await)
+        let stream = if self.transcript { Stream::Transcript } else { Stream::Output };
+        let question = Question::Tail { job: self.id, stream, offset: self.offset };
+        Ok(match signals::ask(node, spec.target, question).await {
+            Some(Reply::Tail(bytes)) => Some(bytes),
+            _ => None,
+        })
     }
 }
 
 impl Perform for Save {
     async fn perform(self, node: &Arc<Node>) -> Result<bool> {
         let (spec, job) = block_in_place(|| load(node, self.id))?;
-        let ending = job.ending().map(|(_, ending)| ending);
+        let (ending, reached) = (job.ending().map(|(_, ending)| ending), job.reached(&spec));
         let blob = match self.part {
-            Part::Input => spec.repository.as_ref().map(|repository| &repository.bundle),
+            Part::Input(number) => {
+                spec.repository.as_ref().and_then(|it| Some(&it.bundles.get(number)?.blob))
+            }
             Part::Output => ending.and_then(|ending| ending.output.as_ref()),
-            Part::Result => ending.and_then(|ending| ending.result.as_ref()),
+            Part::Transcript => ending.and_then(|ending| ending.transcript.as_ref()),
+            Part::Result => reached.work.as_ref().map(|work| &work.bundle),
+            Part::Conversation => {
+                reached.conversation.as_ref().map(|conversation| &conversation.files)
+            }
         };
         let Some(blob) = blob else { return Ok(false) };
         network::save(node, blob, &self.file).await?;
@@ -238,83 +208,76 @@ impl Perform for Save {
     }
 }
 
-fn find(node: &Node, prefix: &str) -> Result<JobId> {
-    the_one(node.read(|ledger, _| Ok(ledger.view.find_job(prefix)?))?, "job", prefix, "job list")
+/// What a person means by an id.
+#[derive(Clone, Copy)]
+enum Named {
+    /// Whichever attempt is current.
+    Job(JobId),
+    Attempt(JobId),
 }
 
-pub(super) fn load(node: &Node, id: JobId) -> Result<(Spec, Job)> {
-    let job = node
-        .read(|ledger, _| Ok(ledger.view.job(id)?))?
-        .and_then(|job| Some((job.spec.clone()?, job)));
-    job.ok_or_else(|| {
-        Failure::new(
-            format!("the proposal of job {} is not on this machine", id.short()),
-            "run `agents sync`",
-        )
+fn resolve(node: &Node, name: &str) -> Result<Named> {
+    let (prefix, number) =
+        name.split_once('-').map_or((name, None), |(id, number)| (id, Some(number)));
+    let id = the_one(
+        node.read(|ledger, _| Ok(ledger.view.find_job(prefix)?))?,
+        "job",
+        prefix,
+        "job list",
+    )?;
+    let Some(number) = number else {
+        return Ok(if load(node, id)?.0.first.is_some() {
+            Named::Attempt(id)
+        } else {
+            Named::Job(id)
+        });
+    };
+    let attempts = attempts(node, id)?;
+    let found = attempts.all().iter().rfind(|(spec, _)| spec.attempt.to_string() == number);
+    let hint = format!("its latest is {}", attempts.next_number() - 1);
+    let (spec, _) = found
+        .ok_or_else(|| Failure::new(format!("job {} has no attempt {number}", id.short()), hint))?;
+    Ok(Named::Attempt(spec.id()))
+}
+
+/// The attempt that `name` stands for at this moment.
+pub(super) fn find(node: &Node, name: &str) -> Result<JobId> {
+    Ok(match resolve(node, name)? {
+        Named::Attempt(id) => id,
+        Named::Job(id) => attempts(node, id)?.current(node.space.replica().roster()).0.id(),
     })
 }
 
-fn show(node: &Node, id: JobId) -> Result<api::Job> {
-    let (spec, job) = load(node, id)?;
-    node.read(|ledger, replica| Ok(present(&spec, &job, &ledger.view, replica)))
+pub(super) fn load(node: &Node, id: JobId) -> Result<(Spec, Job)> {
+    let job = node.read(|ledger, _| Ok(ledger.view.job(id)?))?;
+    job.and_then(|job| Some((job.spec.clone()?, job))).ok_or_else(|| missing(id))
+}
+
+pub(super) fn attempts(node: &Node, id: JobId) -> Result<Attempts> {
+    node.read(|ledger, _| Ok(ledger.view.attempts(id)?))?.ok_or_else(|| missing(id))
+}
+
+pub(super) fn show(node: &Node, id: JobId) -> Result<api::Job> {
+    let (attempt, attempts) = (load(node, id)?, attempts(node, id)?);
+    node.read(|ledger, replica| Ok(present(&attempts, &attempt, &ledger.view, replica)))
 }
 
 /// A machine that has just woken must not call a job expired that ran while it slept.
-async fn show_fresh(node: &Node, id: JobId) -> Result<api::Job> {
-    let (spec, job) = block_in_place(|| load(node, id))?;
+async fn show_fresh(node: &Node, name: &str) -> Result<api::Job> {
+    let (spec, job) = block_in_place(|| load(node, find(node, name)?))?;
     if now() >= spec.expires_at && is_unanswered(&job) {
         let _ = tokio::time::timeout(NEWS_TIME, network::sync(node)).await;
     }
-    block_in_place(|| show(node, id))
+    block_in_place(|| show(node, find(node, name)?))
 }
 
-/// Whether it was approved, and its machine has said nothing of it.
-fn is_unanswered(job: &Job) -> bool {
-    job.approvals().next().is_some()
-        && job.withdrawal().is_none()
-        && job.by_target().next().is_none()
+fn note(node: &Node, id: JobId, step: Step) -> Result<EntryId> {
+    node.record(&Event::Job(JobEvent::Noted(id, step)))
 }
 
-fn present(spec: &Spec, job: &Job, view: &View, replica: &Replica) -> api::Job {
-    let (status, refusal) = job.status(spec, replica.roster(), now());
-    let (node, ending) = (view.name_of(&spec.target), job.ending().map(|(_, ending)| ending));
-    let summary = |done: bool| {
-        let ending = ending.filter(|ending| {
-            (ending.outcome == Outcome::Done) == done && !ending.summary.is_empty()
-        });
-        ending.map(|ending| ending.summary.clone())
-    };
-    let withdrawal = job.withdrawal().map(|fact| view.name_of(&fact.author));
-    let reason = match (status, refusal, withdrawal) {
-        (Status::Proposed, ..) => Some("it has no approval yet".into()),
-        (Status::Approved, ..) => {
-            Some(format!("it waits for {node}, the only machine that may run it"))
-        }
-        (Status::Expired, ..) if is_unanswered(job) => {
-            Some(format!("it has expired with no word from {node}, which may have run it offline"))
-        }
-        (Status::Running, _, Some(by)) => Some(format!("{by} has asked for it to stop")),
-        (_, Some(Refusal::Withdrawn), Some(by)) => Some(format!("it was withdrawn on {by}")),
-        (_, refusal, _) => summary(false).or(refusal.map(|refusal| refusal.to_string())),
-    };
-    api::Job {
-        id: spec.id(),
-        status,
-        reason,
-        node,
-        attempt: spec.attempt,
-        branch: spec.repository.as_ref().map(|_| spec.branch()),
-        repository: spec.repository.as_ref().map(|repository| repository.name.clone()),
-        commit: spec.repository.as_ref().map(|repository| repository.commit.clone()),
-        action: spec.action.clone(),
-        sandbox: spec.sandbox,
-        answer: summary(true),
-        exit_code: ending.and_then(|ending| ending.exit_code),
-        changed: ending.is_some_and(|ending| ending.result.is_some()),
-        left_behind: ending.and_then(|ending| ending.left_behind.clone()),
-        proposed_at: spec.proposed_at,
-        expires_at: spec.expires_at,
-        started_at: job.start().map(|fact| fact.at),
-        ended_at: job.ending().map(|(at, _)| at),
-    }
+fn missing(id: JobId) -> Failure {
+    Failure::new(
+        format!("the proposal of job {} is not on this machine", id.short()),
+        "run `agents sync`",
+    )
 }

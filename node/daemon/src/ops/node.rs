@@ -114,7 +114,7 @@ impl Perform for Stop {
     }
 }
 
-fn list(node: &Node) -> Result<Vec<api::Node>> {
+pub(super) fn list(node: &Node) -> Result<Vec<api::Node>> {
     let last_seen = node.network.contacts().last_seen;
     node.read(|ledger, replica| {
         let roster = replica.roster();

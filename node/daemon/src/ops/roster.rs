@@ -90,19 +90,21 @@ pub(super) fn subject(node: &Node, prefix: &str) -> Result<Subject> {
     let mut records = vec![find(Kind::Task)?, find(Kind::Knowledge)?];
     records.retain(|(_, found)| *found != Lookup::Nothing);
     let jobs = node.read(|ledger, _| Ok(ledger.view.find_job(prefix)?))?;
-    let (kind, id, title, secret) = match (records.pop(), records.is_empty(), jobs) {
+    let (kind, id, title, secrets) = match (records.pop(), records.is_empty(), jobs) {
         (None, _, jobs) => {
             let listing = "task list --all`, `agents knowledge list --all` and `agents job list";
             let id = the_one(jobs, "task, note or job", prefix, listing)?;
             let title = job::describe(&super::job::load(node, id)?.0.action);
-            ("job", id.to_string(), title, ErasureSecret::of(&id.0))
+            let attempts = super::job::attempts(node, id)?;
+            let secrets = attempts.all().iter().map(|(spec, _)| ErasureSecret::of(&spec.id().0));
+            ("job", attempts.all()[0].0.job().to_string(), title, secrets.rev().collect())
         }
         (Some((kind, found)), true, Lookup::Nothing) => {
             let id = the_one(found, kind.noun(), prefix, &format!("{kind} list --all"))?;
             let record = node.read(|ledger, replica| {
                 ledger.reader(replica, now()).mention(kind, &id.to_string())
             })?;
-            (kind.noun(), id.to_string(), record.title, ErasureSecret::of(&id.0))
+            (kind.noun(), id.to_string(), record.title, vec![ErasureSecret::of(&id.0)])
         }
         _ => {
             let message =
@@ -110,5 +112,5 @@ pub(super) fn subject(node: &Node, prefix: &str) -> Result<Subject> {
             return Err(Failure::new(message, "type more of it"));
         }
     };
-    Ok(Subject { kind: kind.into(), id, title, secret })
+    Ok(Subject { kind: kind.into(), id, title, secrets })
 }

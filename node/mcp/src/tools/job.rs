@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use agents_api::{
     Failure, Hint, Result, Scratch,
-    job::{self, Action, Job, Propose, Sandbox, Show, Status},
-    node::Find,
+    job::{self, Action, Job, Propose, Show, Status, Terms},
+    node::Choose,
 };
 use agents_shared::limits;
 use schemars::JsonSchema;
@@ -34,6 +34,7 @@ struct Proposal {
     command: Option<Vec<String>>,
     /// Git folder to send
     repo: Option<PathBuf>,
+    task: Option<String>,
 }
 
 fn propose(session: &mut Session, proposal: Proposal) -> Result<Value> {
@@ -52,15 +53,19 @@ fn propose(session: &mut Session, proposal: Proposal) -> Result<Value> {
         }
     };
     // What can fail quickly is tried before anything is packed.
-    session.call(&Find { name: proposal.node.clone() })?;
+    let provider = action.provider().map(str::to_owned);
+    let node = session
+        .call(&Choose { name: proposal.node, provider, sandboxed: true, except: None })?
+        .node;
     let scratch = Scratch::new(&session.home).hint("check that the disk has room")?;
     let job = session.call(&Propose {
-        node: proposal.node,
+        node,
         repository: proposal.repo.map(|dir| (session.pack)(&dir, scratch.path())).transpose()?,
         action,
-        sandbox: Sandbox::Networked,
+        conversation: None,
+        task: proposal.task,
+        terms: Terms::default(),
         expires_in: limits::JOB_EXPIRY_DEFAULT,
-        time_limit: limits::JOB_TIME_DEFAULT,
     })?;
     let row = reply::row(&job, &["id", "status", "node", "repository", "expires_at"]);
     Ok(with(row, "next_step", next_step(&job)))

@@ -2,7 +2,7 @@
 
 use agents_crdt::{
     Event,
-    job::{Action, Approval, JobEvent, Sandbox, Spec, Step},
+    job::{Action, Approval, JobEvent, Spec, Step, Terms},
 };
 use agents_log::LogError;
 use agents_shared::{Digest, EntryId, JobId, SigningKey, limits};
@@ -20,13 +20,15 @@ impl World {
             target: here.node,
             incarnation: here.incarnation,
             attempt: 1,
+            first: None,
+            conversation: None,
+            task: None,
             repository: None,
             action: Action::Command(vec!["true".into()]),
             profile: None,
             config: None,
             secrets: Vec::new(),
-            sandbox: Sandbox::Offline,
-            time_limit: limits::MINUTE,
+            terms: Terms::default(),
             proposed_at: now,
             expires_at: now + limits::JOB_EXPIRY_DEFAULT,
         }
@@ -61,6 +63,7 @@ impl World {
             Step::Refused(..) => "job: refuse",
             Step::Started(_) => "job: note the start",
             Step::Ended(_) => "job: note the end",
+            _ => "job: note another step",
         };
         let entry = self.write(id, &Event::Job(JobEvent::Noted(job, step)))?;
         Ok(entry.inspect(|entry| self.note(id, kind, format_args!("{job:?} in {entry:?}"))))

@@ -22,7 +22,7 @@ pub(super) fn withdraw(shell: &mut Shell, withdrawal: &Withdraw) -> Result<()> {
     let before = shell.call(&agents_api::job::Show { id: withdrawal.id.clone() })?;
     let job = shell.call(withdrawal)?;
     if matches!(before.status, Status::Approved | Status::Running) {
-        let delivery = shell.call_long("Sending", &Deliver { id: job.id })?;
+        let delivery = shell.call_long("Sending", &Deliver { id: job.spec })?;
         if !delivery.delivered {
             shell.warn(format_args!(
                 "{} may run the job until it hears of this ({})",

@@ -22,8 +22,8 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, shell: &mut Shell) -> Result<()> {
         let mut job = shell.call(&Show { id: self.id })?;
-        let (id, short) = (job.id, job.id.short());
-        let spec = shell.call(&ReadSpec { id: id.to_string() })?;
+        let (id, short) = (job.spec, job.id.short());
+        let spec = shell.call(&ReadSpec { id })?;
         let no_repository = || {
             Failure::new(
                 format!("job {short} has no repository"),
@@ -37,7 +37,7 @@ impl Args {
         if !job.status.is_over()
             && shell.call_long("Syncing", &agents_api::sync::Now::default()).is_ok()
         {
-            job = shell.call(&Show { id: id.to_string() })?;
+            job = shell.call(&Show { id: job.attempt_name() })?;
         }
         if job.ended_at.is_none() {
             return Err(Failure::new(
@@ -74,7 +74,7 @@ impl Args {
         if let Some(head) = repository.head.as_ref().filter(|head| !checkout.has(head)) {
             let elsewhere =
                 format!("{} lacks commit {head}, which the job started from", self.repo.display());
-            let input = save(shell, Part::Input, "input.bundle")
+            let input = save(shell, Part::Input(0), "input.bundle")
                 .explain(elsewhere, "fetch in the repository that the job was proposed from")?;
             checkout.unbundle(&input).map_err(explain)?;
         }

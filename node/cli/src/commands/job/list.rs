@@ -19,7 +19,7 @@ impl Args {
         let row = |job: &Job| {
             [
                 job.id.short(),
-                job.status.to_string(),
+                job.status.to_string() + if job.pending.is_some() { ", more proposed" } else { "" },
                 job.node.clone(),
                 show::time(job.proposed_at),
                 show::excerpt(&job::describe(&job.action)),

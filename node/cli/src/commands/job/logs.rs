@@ -4,6 +4,7 @@ use agents_api::{
     Failure, Result,
     job::{Job, Part, Save, Show, Status, Tail, Wait},
 };
+use agents_log::now;
 use agents_shared::text;
 
 use crate::shell::{Shell, written};
@@ -19,18 +20,38 @@ pub(crate) struct Args {
     /// Go on printing until the job is over
     #[arg(long, short)]
     follow: bool,
+    /// Print all that its agent said and did, with tokens and cost, as lines of JSON
+    #[arg(long)]
+    events: bool,
 }
 
 impl Args {
     pub(crate) fn run(self, shell: &mut Shell) -> Result<()> {
-        let mut job = shell.call(&Show { id: self.id })?;
-        let (mut printer, mut warned) = (
-            Printer { json: shell.options.json, follow: self.follow, offset: 0, held: Vec::new() },
-            false,
-        );
+        let mut job = shell.call(&Show { id: self.id.clone() })?;
+        loop {
+            let ended = self.print_attempt(shell, job)?;
+            // A job that moves goes on printing from its next machine.
+            job = shell.call(&Show { id: self.id.clone() })?;
+            while self.follow
+                && !self.id.contains('-')
+                && job.spec == ended.spec
+                && job.is_moving(now())
+            {
+                job = shell.call(&Wait { id: self.id.clone(), timeout: Some(PAUSE) })?;
+            }
+            if !self.follow || job.spec == ended.spec {
+                return Ok(());
+            }
+        }
+    }
+
+    fn print_attempt(&self, shell: &mut Shell, mut job: Job) -> Result<Job> {
+        let (json, transcript) = (shell.options.json && !self.events, self.events);
+        let mut printer = Printer { json, follow: self.follow, offset: 0, held: Vec::new() };
+        let mut warned = false;
         while !job.status.is_over() {
             let more = if job.status == Status::Running {
-                shell.call(&Tail { id: job.id, offset: printer.offset })?
+                shell.call(&Tail { id: job.spec, transcript, offset: printer.offset })?
             } else {
                 None
             };
@@ -50,19 +71,18 @@ impl Args {
                 None => {}
             }
             if !self.follow && more.as_ref().is_none_or(|bytes| bytes.len() < 64 << 10) {
-                return printer.finish();
+                return printer.finish().map(|()| job);
             }
             job = shell.call(&Wait {
-                id: job.id.to_string(),
+                id: job.attempt_name(),
                 timeout: Some(if more.is_some() { 0 } else { PAUSE }),
             })?;
         }
 
         let scratch = shell.scratch()?;
         let file = scratch.path().join("output");
-        if shell
-            .call_long("Fetching", &Save { id: job.id, part: Part::Output, file: file.clone() })?
-        {
+        let part = if transcript { Part::Transcript } else { Part::Output };
+        if shell.call_long("Fetching", &Save { id: job.spec, part, file: file.clone() })? {
             let (mut output, mut buffer) = (fs_err::File::open(file)?, vec![0; 256 << 10]);
             // Unlinked at once, so that it is gone even if a closed pipe ends this process.
             drop(scratch);
@@ -75,7 +95,7 @@ impl Args {
         if job.status != Status::Done {
             shell.note(standing(&job));
         }
-        Ok(())
+        Ok(job)
     }
 }
 

@@ -1,6 +1,6 @@
 use agents_api::{
     Result,
-    job::{self, Job, Show},
+    job::{self, Job, Show, Usage},
 };
 use agents_shared::text;
 
@@ -34,16 +34,32 @@ pub(super) fn in_full(job: &Job) -> String {
         .as_ref()
         .filter(|_| job.changed)
         .map(|branch| format!("{branch}, by `agents job fetch {}`", job.id.short()));
+    let pending = |next: &Job| {
+        format!(
+            "attempt {} on {}, for `agents job approve {}`",
+            next.attempt,
+            next.node,
+            job.id.short()
+        )
+    };
     let fields = show::fields([
         ("Id", job.id.to_string()),
         ("Status", job.status.to_string()),
         ("Reason", show::optional(job.reason.as_ref())),
+        ("Waiting", show::optional(job.pending.as_deref().map(pending))),
         ("Machine", job.node.clone()),
+        ("Attempt", show::optional((job.attempt > 1).then_some(job.attempt))),
+        ("Task", show::optional(job.task.map(|task| task.short()))),
         ("Repository", show::optional(repository)),
         ("Proposed", show::time(job.proposed_at)),
         ("Expires", show::optional(job.started_at.is_none().then(|| show::time(job.expires_at)))),
         ("Started", show::optional(job.started_at.map(show::time))),
         ("Ended", show::optional(job.ended_at.map(show::time))),
+        (
+            "Checkpoint",
+            show::optional(job.saved_at.filter(|_| job.ended_at.is_none()).map(show::time)),
+        ),
+        ("Used", usage(&job.usage)),
         ("Result", show::optional(result)),
         (
             "Not sent back",
@@ -56,4 +72,13 @@ pub(super) fn in_full(job: &Job) -> String {
         "{STRONG}{}{STRONG:#}\n{fields}{answer}",
         text::block(job::describe(&job.action).trim_end())
     )
+}
+
+fn usage(&Usage { turns, input_tokens, cached_tokens, output_tokens, cost }: &Usage) -> String {
+    let cost = show::optional(cost.map(|cost| format!(", {}", show::dollars(cost))));
+    let turns = show::count(turns as usize, "turn", "turns");
+    let used = format!(
+        "{turns}, {input_tokens} tokens in ({cached_tokens} cached), {output_tokens} out{cost}"
+    );
+    show::optional((input_tokens + output_tokens > 0).then_some(used))
 }

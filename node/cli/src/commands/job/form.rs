@@ -1,0 +1,119 @@
+//! A spec as its approver sees it. No pattern here has a `..`, so a new field cannot be signed unseen.
+
+use agents_api::job::{self, Action, Mode, Sandbox, Spec, Terms};
+use agents_crdt::job::Repository;
+use agents_shared::text;
+use bytesize::ByteSize;
+
+use crate::show::{self, STRONG, optional};
+
+pub(super) fn describe(spec: &Spec, machine: &str) -> String {
+    let Spec {
+        space: _,
+        nonce: _,
+        target,
+        incarnation: _,
+        attempt,
+        first,
+        repository,
+        action,
+        conversation,
+        task,
+        profile,
+        config,
+        secrets,
+        terms,
+        proposed_at,
+        expires_at,
+    } = spec;
+    let (heading, agent) = match action {
+        Action::Command(_) => ("Command", String::new()),
+        Action::Agent { provider, model, prompt: _ } => {
+            ("Prompt", format!("{provider}, {}", model.as_deref().unwrap_or("default model")))
+        }
+    };
+    let takes_over = optional(first.map(|job| format!(", which takes over job {}", job.short())));
+    let conversation = conversation
+        .as_ref()
+        .map(|it| format!("{} is resumed ({})", it.session, ByteSize(it.files.size)));
+    let mut fields = vec![
+        ("Job", spec.id().to_string()),
+        ("Machine", format!("{machine} ({})", target.short())),
+    ];
+    fields.extend(
+        repository
+            .as_ref()
+            .map_or(vec![("Repository", "none".into())], |it| of_repository(it, spec)),
+    );
+    fields.extend([
+        ("Agent", agent),
+        ("Conversation", optional(conversation)),
+        ("Task", optional(task.map(|task| task.short()))),
+        ("Profile", optional(profile.as_ref())),
+        ("Config", optional(*config)),
+        ("Secrets", secrets.join(", ")),
+    ]);
+    fields.extend(of_terms(terms, action.provider().is_some()));
+    fields.extend([
+        ("Attempt", format!("{attempt}{takes_over}")),
+        ("Proposed", show::time(*proposed_at)),
+        ("Expires", show::time(*expires_at)),
+    ]);
+
+    // The margin keeps a text from passing as part of the form, and the form comes last so that a
+    // long text cannot push it off the screen.
+    let mut page = String::new();
+    for (heading, words) in
+        terms.setup.iter().map(|it| ("Setup", it.clone())).chain([(heading, job::describe(action))])
+    {
+        let words = text::exact(&words);
+        let quoted: String = words.lines().map(|line| format!("  | {line}\n")).collect();
+        page += &format!("{STRONG}{heading}{STRONG:#}\n{quoted}\n");
+        let lines = show::count(words.lines().count(), "line", "lines");
+        fields.push((heading, format!("{lines}, {} bytes, shown above", words.len())));
+    }
+    page + &show::fields(fields.into_iter().map(|(name, value)| (name, text::exact(&value))))
+}
+
+fn of_repository(repository: &Repository, spec: &Spec) -> Vec<(&'static str, String)> {
+    let Repository { name, remote, policy, head, commit, bundles, progress } = repository;
+    let state = |head: &Option<String>, commit: &String| match head.as_ref() == Some(commit) {
+        true => commit.clone(),
+        false => format!("{commit}, with uncommitted changes"),
+    };
+    let size = ByteSize(bundles.iter().map(|bundle| bundle.blob.size).sum());
+    let pushes = remote
+        .as_ref()
+        .map(|remote| format!("{}, and what its machine allows, to {remote}", spec.branch()));
+    vec![
+        ("Repository", format!("{name} at {} ({size})", state(head, commit))),
+        ("Goes on from", optional(progress.as_ref().map(|work| state(&work.head, &work.commit)))),
+        ("May push", optional(pushes)),
+        ("Its own policy", optional(policy.as_ref().map(|_| "applies, and can only tighten"))),
+    ]
+}
+
+fn of_terms(terms: &Terms, is_agent: bool) -> [(&'static str, String); 6] {
+    let Terms { sandbox, mode, time_limit, turns, cost, setup: _, domains } = terms;
+    let sandbox = match sandbox {
+        Sandbox::Offline => "on, without network",
+        Sandbox::Fenced => "on, with allowed hosts only",
+        Sandbox::Networked => "on, with its machine's WHOLE NETWORK",
+        Sandbox::Waived => {
+            "WAIVED: it can do all that the daemon's user can, and read that machine's keys"
+        }
+    };
+    let mode = match mode {
+        Mode::Plan => "it only reads",
+        Mode::Ask => "it asks for each edit and command",
+        Mode::Auto => "it asks for what reaches outside the sandbox",
+    };
+    [
+        ("Sandbox", sandbox.into()),
+        ("More hosts", domains.join(", ")),
+        ("Permissions", optional(is_agent.then_some(mode))),
+        ("Time limit", show::duration(*time_limit)),
+        ("Turn limit", optional(*turns)),
+        ("Cost limit", optional(cost.map(show::dollars))),
+    ]
+}
