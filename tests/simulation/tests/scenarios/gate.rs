@@ -40,7 +40,7 @@ fn approver(world: &World, id: Id) -> SigningKey {
 fn judge_at(world: &World, id: Id, spec: &Spec) -> Checked<Option<Refusal>> {
     let job = world.nodes[LAPTOP].ledger.view.job(spec.id())?.expect("the laptop knows the job");
     let (entry, approval) = job.approvals().next().expect("it is approved");
-    let case = Case { spec, job: &job, entry, approval, taken: false };
+    let case = Case { spec, job: &job, entry, approval, taken: false , superseded: false};
     Ok(judge(&case, &world.nodes[id].here, world.replica(id).roster(), world.now).err())
 }
 
