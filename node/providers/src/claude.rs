@@ -44,5 +44,14 @@ pub fn launch(
         .into_iter()
         .chain(model.map(|model| format!("--model={model}")))
         .collect();
-    Ok(Launch { program, args, env, home_variable: login::HOME_VARIABLE, login_file })
+    Ok(Launch {
+        program,
+        args,
+        env,
+        home_variable: login::HOME_VARIABLE,
+        login_file,
+        login_folder: "",
+        hosts: vec![("api.anthropic.com".into(), 443)],
+        files: Vec::new(),
+    })
 }

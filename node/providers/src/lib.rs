@@ -43,6 +43,13 @@ pub struct Launch {
     pub home_variable: &'static str,
     /// The file in the user's own configuration folder that it logs in with, and may refresh.
     pub login_file: Option<PathBuf>,
+    /// Where the login file belongs, below the folder that `home_variable` names. Empty but for Gemini.
+    pub login_folder: &'static str,
+    /// The hosts and ports that its model and the refreshing of its login need.
+    pub hosts: Vec<(String, u16)>,
+    /// Settings files and their text, by their path below the folder that `home_variable` names.
+    /// The conversation writes them itself, from inside the sandbox.
+    pub files: Vec<(String, String)>,
 }
 
 /// What follows from one line of an agent's output.
