@@ -1,7 +1,9 @@
 //! The real Claude Code, in the sandbox, against a scripted model.
 
-use agents_harness::{Agent, Machine, Model, Repo, Turn, Vendor, field, world};
+use agents_harness::{Agent, Machine, Model, Turn, Vendor, field, world};
 use serde_json::json;
+
+use crate::providers::ask;
 
 /// Puts the pinned copy on the machine's PATH, from its daemon's next start on.
 fn install(machine: &mut Machine) {
@@ -18,22 +20,6 @@ fn point_at(machine: &Machine, model: &Model, more: &str) {
         "[providers.claude.env]\nANTHROPIC_BASE_URL = {:?}\nCLAUDE_CODE_MAX_RETRIES = '0'\n{more}",
         model.url
     ));
-}
-
-fn ask(from: &Machine, repo: &Repo, prompt: &str) -> String {
-    field(
-        &from.json(&[
-            "job",
-            "propose",
-            "--node=server",
-            "--repo",
-            repo.path(),
-            "--provider=claude",
-            "--approve",
-            prompt,
-        ]),
-        "id",
-    )
 }
 
 #[test]
@@ -62,8 +48,9 @@ fn claude_edits_a_file_on_the_server_under_its_subscription_while_the_laptop_is_
     world.file("server/.claude/history.jsonl", "what the owner typed");
     install(&mut server);
     point_at(&server, &model, "");
+    server.configure("[review]\ndeny = ['WebFetch']");
 
-    let id = ask(&laptop, &repo, "Fix the flaky login test");
+    let id = ask(&laptop, "claude", &["--repo", repo.path(), "Fix the flaky login test"]);
     laptop.stop();
     assert_eq!(server.await_job(&id, "done")["answer"], "It is fixed.");
     server.ok(&["sync"]);
@@ -80,12 +67,12 @@ fn claude_edits_a_file_on_the_server_under_its_subscription_while_the_laptop_is_
     assert!(
         heard.contains("Fix the flaky login test")
             && heard.contains("can-2-refresh")
-            && heard.contains("reaches outside its sandbox")
+            && heard.contains("Go on without it")
     );
     assert!(heard.contains(".CREDENTIALS.JSON") && !heard.contains("HISTORY.JSONL"));
     let logs = laptop.ok(&["job", "logs", &id]);
     assert!(
-        logs.contains("> Edit /agents/work/README.md\n") && logs.contains("refused: WebFetch\n"),
+        logs.contains("> Edit /agents/work/README.md\n") && logs.contains("refused WebFetch"),
         "{logs}"
     );
 }
@@ -97,7 +84,7 @@ fn claude_is_refused_without_a_login_and_with_an_api_key_reports_the_models_erro
     let ((_relay, laptop, mut server), repo) = (world.pair(), world.repo("project"));
     install(&mut server);
     server.ok(&["node", "start"]);
-    let id = ask(&laptop, &repo, "Hello");
+    let id = ask(&laptop, "claude", &["--repo", repo.path(), "Hello"]);
     laptop.fails(&["job", "wait", &id], "not logged in");
 
     let model = Model::playing([Turn::Fail(400, "the prompt displeases the model")]);

@@ -5,10 +5,12 @@ use serde::{Deserialize, Serialize};
 
 crate::operations! {
     "node.presence": Probe => Option<Presence>, for Cli;
+    "node.survey": Survey => Vec<Surveyed>, for Cli;
     "node.choose": Choose => Node, for Cli, Mcp;
     "node.status": Inspect => Status, for Cli;
     "node.list": List => Vec<Node>, for Cli;
     "node.find": Find => Node, for Cli;
+    "node.probe": TestSandbox => Vec<Check>, for Cli;
     "node.stop": Stop => (), for Cli;
 }
 
@@ -25,6 +27,25 @@ pub struct List {}
 pub struct Find {
     /// Its name, or the start of its key.
     pub name: String,
+}
+
+/// Runs a script in a sandbox like a job's, from the daemon, whose limits and `PATH` are what count.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct TestSandbox {}
+
+/// One thing that should hold on this machine.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Check {
+    /// Its name.
+    pub check: String,
+    /// Whether it holds.
+    pub ok: bool,
+    /// Whether this machine can do its other work without it.
+    pub optional: bool,
+    /// What was seen.
+    pub detail: String,
+    /// What to do if it does not hold.
+    pub fix: Option<String>,
 }
 
 /// Stops the daemon. Running jobs end as interrupted.
@@ -118,6 +139,20 @@ pub struct Probe {
     pub name: Option<String>,
 }
 
+/// Lists the machines, each with its presence if it answers at once.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Survey {}
+
+/// A machine, and how it is placed.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Surveyed {
+    /// The machine.
+    #[serde(flatten)]
+    pub node: Node,
+    /// Its presence.
+    pub presence: Option<Presence>,
+}
+
 /// Finds the machine for a job: the one that is named, or for [`crate::job::AUTO`] the best placed.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Choose {
@@ -155,6 +190,20 @@ pub struct Presence {
 pub struct Provider {
     /// What a job calls it.
     pub name: String,
+    /// Where it was found, if it was.
+    pub program: Option<String>,
+    /// Whether a login or a key was found. Only a job shows whether the vendor accepts it.
+    pub logged_in: bool,
+    /// `stream-json`, `app-server` or `acp`.
+    pub protocol: String,
+    /// Whether its conversation goes along to a job's next attempt.
+    pub resumes: bool,
+    /// Whether its cost is known, so that it can be limited.
+    pub cost: bool,
+    /// Which uses of its tools go to the reviewer.
+    pub asks: String,
+    /// What it may always reach, each as `host:port`.
+    pub hosts: Vec<String>,
     /// Why it cannot run a job there, with the next step, if it cannot.
     pub problem: Option<String>,
 }

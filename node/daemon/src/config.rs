@@ -18,6 +18,8 @@ pub struct Config {
     /// Read whenever a job is about to start.
     pub jobs: Policy,
     /// Read whenever a job is about to start.
+    pub review: agents_runner::review::Settings,
+    /// Read whenever a job is about to start.
     pub providers: BTreeMap<String, agents_providers::Settings>,
     /// Read whenever context is asked for.
     pub context: Context,
@@ -67,11 +69,13 @@ impl Config {
             "correct the file; config.example/config.toml lists every setting",
         );
         let config: Self = toml::from_str(&read(home)?).explain(path.display(), hint)?;
-        match config.providers.keys().find(|name| !agents_providers::NAMES.contains(&name.as_str()))
-        {
-            Some(name) => Err(Failure::new(
+        let is_undefined = |(name, settings): &(&String, &agents_providers::Settings)| {
+            settings.command.is_none() && !agents_providers::NAMES.contains(&name.as_str())
+        };
+        match config.providers.iter().find(is_undefined) {
+            Some((name, _)) => Err(Failure::new(
                 format!("{}: there is no provider `{name}`", path.display()),
-                hint,
+                "correct the name, or for another agent that speaks ACP give its `command`",
             )),
             None => Ok(config),
         }

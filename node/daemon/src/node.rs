@@ -73,8 +73,7 @@ impl Node {
             caches: home.data.join("caches"),
             private: vec![home.data.clone(), home.config.clone()],
             user_home: std::env::home_dir().unwrap_or_else(|| "/nonexistent".into()),
-            search_path: std::env::var_os("PATH")
-                .unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into()),
+            search_path: Default::default(),
         };
         let (network, ledger) = (Network::new(config.network, contacts), Mutex::new(ledger));
         let (checkouts, board, signals, upkeep, stop) = Default::default();

@@ -1,58 +1,219 @@
-//! One turn with an agent.
+//! One prompt's exchange with an agent: carries its lines, puts its requests to the reviewer, and
+//! holds it to its limits.
 
-use std::{io, process::Stdio, time::Duration};
+use std::{io, pin::pin, process::Stdio, time::Duration};
 
 use agents_crdt::job::{Cause, Ending};
-use agents_providers::{Launch, claude};
+use agents_providers::{Cue, Dialogue, Happening, Launch, Opening, Outcome, Question};
+use futures_util::{StreamExt, stream::FuturesUnordered};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
-    time::timeout,
+    process::{ChildStdin, ChildStdout},
+    time::{Instant, sleep, timeout},
 };
 
 use crate::{context::Context, process::Process};
 
 /// How long an agent may take to exit after its verdict.
-const EXIT_TIME: Duration = Duration::from_secs(10);
+const EXIT_TIME: Duration = Duration::from_secs(5);
 /// Bytes in one line from an agent. Longer ones are split, and then mean nothing.
 const LINE: u64 = 64 << 20;
+/// How often to look whether a quiet agent is waiting for a person.
+const GLANCE: Duration = Duration::from_millis(500);
+/// Writes the files that the arguments name from numbered variables, and makes the links.
+const SEED: &str = r#"
+umask 077; folder=$HOME/.agent; number=0
+for name; do
+    mkdir -p "$(dirname "$folder/$name")"; rm -f "$folder/$name"
+    printenv "SETTINGS_$number" >"$folder/$name"; number=$((number + 1))
+done
+if [ -f "$INSTRUCTIONS" ]; then ln -sf "$PWD/$INSTRUCTIONS" "$folder/"; fi
+if [ -f "$LOGIN" ]; then ln -sf "$LOGIN" "$folder/$LOGIN_FOLDER/"; fi"#;
 
 pub(crate) async fn converse(job: &Context, launch: &Launch, prompt: &str) -> io::Result<Ending> {
-    let (agent, output) = (job.workspace.agent(launch), &job.output);
+    let resume = job.transcript.session();
+    let folder = crate::conversation::working_directory(job)?.display().to_string();
+    let opening = Opening { prompt: prompt.into(), folder, resume };
+    if !launch.files.is_empty() {
+        seed(job, launch).await?;
+    }
+    let mut agent = job.workspace.agent(launch);
+    agent.args(launch.args_for(&opening));
     let mut process = Process::spawn(agent, Stdio::piped(), Some(Stdio::piped()))?;
-    let (mut input, lines) =
+    let (input, lines) =
         process.child.stdin.take().zip(process.child.stdout.take()).expect("both are piped");
-    let talk = async move {
-        let (mut lines, mut to_send) = (BufReader::new(lines), Some(claude::opening(prompt)));
-        loop {
-            if let Some(line) = to_send {
-                // If it has stopped reading, its output and exit code say why.
-                let _ = input.write_all(format!("{line}\n").as_bytes()).await;
-            }
-            let mut line = Vec::new();
-            (&mut lines)
-                .take(LINE)
-                .read_until(b'\n', &mut line)
-                .await
-                .ok()
-                .filter(|&count| count > 0)?;
-            let reaction = claude::hear(String::from_utf8_lossy(&line).trim_end());
-            output.write(reaction.show.as_bytes());
-            if reaction.verdict.is_some() {
-                return reaction.verdict;
-            }
-            to_send = reaction.reply;
-        }
-    };
-    let (mut talk, mut exit) = (std::pin::pin!(talk), std::pin::pin!(process.finish(output)));
-    let (verdict, status) = tokio::select! {
-        verdict = &mut talk => (verdict, timeout(EXIT_TIME, exit).await.ok()),
+
+    let mut talk = pin!(talk(job, launch, Dialogue::open(launch, opening), input, lines));
+    let mut exit = pin!(process.finish(&job.output));
+    let (ending, status) = tokio::select! {
+        ending = &mut talk => match ending {
+            Some(Parting::Stopped(ending)) => return Ok(ending),
+            ending => (ending, timeout(EXIT_TIME, exit).await.ok()),
+        },
         status = &mut exit => (timeout(EXIT_TIME, talk).await.ok().flatten(), Some(status)),
     };
-    let code = status.transpose()?.and_then(|status| status.code());
-    let ending = match verdict {
-        Some(Ok(words)) => Ending::new(Cause::Done, words),
-        Some(Err(words)) => Ending::new(Cause::Error, words),
-        None => Ending::new(Cause::Error, output.explain("the agent stopped without a result")),
+    if status.is_none() {
+        job.notice(format!("`{}` did not exit by itself, and was stopped", launch.name));
+    }
+    let ending = match ending {
+        Some(Parting::Finished(ending) | Parting::Stopped(ending)) => ending,
+        None => {
+            let what =
+                job.output.explain(format_args!("`{}` stopped without a result", launch.name));
+            let step = format!(
+                "Check that `{}` works on its machine, then {}",
+                launch.name,
+                resume_step(job)
+            );
+            Ending::new(Cause::Error, format!("{what}\n{step}"))
+        }
     };
-    Ok(Ending { exit_code: code, ..ending })
+    Ok(Ending { exit_code: status.transpose()?.and_then(|status| status.code()), ..ending })
+}
+
+enum Parting {
+    /// The agent ended its turn, and gets time to save its session.
+    Finished(Ending),
+    /// It is past a limit, and gets none.
+    Stopped(Ending),
+}
+
+/// Writes the agent's settings. The job has had its home folder already, so that is done from inside.
+async fn seed(job: &Context, launch: &Launch) -> io::Result<()> {
+    let names: Vec<_> = launch.files.iter().map(|(name, _)| *name).collect();
+    let mut script = job.script(SEED, &names);
+    // Arguments can be read by every user of the machine, and these texts may hold a key.
+    for (number, (_, text)) in launch.files.iter().enumerate() {
+        script.env(format!("SETTINGS_{number}"), text);
+    }
+    script.envs(launch.instructions.map(|file| ("INSTRUCTIONS", file)));
+    if let Some(file) = launch.login_file.as_ref().filter(|_| !job.workspace.is_sandboxed()) {
+        script.env("LOGIN", file).env("LOGIN_FOLDER", &launch.login_folder);
+    }
+    match Process::spawn(script, Stdio::null(), None)?.finish(&job.output).await?.success() {
+        true => Ok(()),
+        false => {
+            Err(io::Error::other(job.output.explain("the agent's settings cannot be written")))
+        }
+    }
+}
+
+/// Ends with nothing if the agent closes its output first. Its input is closed on return.
+async fn talk(
+    job: &Context,
+    launch: &Launch,
+    mut dialogue: Dialogue,
+    mut input: ChildStdin,
+    lines: ChildStdout,
+) -> Option<Parting> {
+    let (mut lines, mut line) = (BufReader::new(lines), Vec::new());
+    let (mut reviews, mut unsent) = (FuturesUnordered::new(), Vec::new());
+    let mut quiet_since = Instant::now();
+    loop {
+        while let Some(cue) = dialogue.next_cue() {
+            // A tool's result is of use only to a further call of the model.
+            let goes_on = matches!(cue, Cue::Ask(_) | Cue::Record(Happening::ToolResult { .. }));
+            match cue {
+                Cue::Send(message) => unsent.extend(format!("{message}\n").bytes()),
+                Cue::Record(happening) => job.record(&happening),
+                Cue::Ask(question) => reviews.push(review(job, question)),
+                Cue::End(outcome, words) => {
+                    return Some(Parting::Finished(verdict(job, launch, outcome, words)));
+                }
+            }
+            if let Some(ending) = past_limit(job, goes_on) {
+                return Some(Parting::Stopped(ending));
+            }
+        }
+        let mut rest_of_line = (&mut lines).take(LINE - line.len() as u64);
+        tokio::select! {
+            biased;
+            written = input.write(&unsent), if !unsent.is_empty() => {
+                // If it has stopped reading, its output and exit code say why.
+                unsent.drain(..written.unwrap_or(unsent.len()));
+            }
+            Some((question, decision)) = reviews.next() => {
+                dialogue.answer(question, decision);
+                quiet_since = Instant::now();
+            }
+            read = rest_of_line.read_until(b'\n', &mut line) => {
+                if read.is_err() || line.is_empty() {
+                    return None;
+                }
+                if !dialogue.hear(&line) {
+                    job.output.write(&line);
+                }
+                line.clear();
+                quiet_since = Instant::now();
+            }
+            () = sleep(GLANCE), if reviews.is_empty() => {
+                // One of its commands may be held at the fence.
+                if job.awaits_a_person() {
+                    quiet_since = Instant::now();
+                } else if quiet_since.elapsed() >= job.rules.silence {
+                    return Some(Parting::Stopped(silent(job, launch)));
+                }
+            }
+        }
+    }
+}
+
+async fn review(job: &Context, question: Question) -> (Question, Result<(), String>) {
+    for asked in &question.uses {
+        if let Err(why) = job.review(&asked.tool, &asked.input).await {
+            return (question, Err(why));
+        }
+    }
+    (question, Ok(()))
+}
+
+/// An agent that has used up a limit may still give its answer, but not go on.
+fn past_limit(job: &Context, goes_on: bool) -> Option<Ending> {
+    let (used, rules) = (job.transcript.usage(), &job.rules);
+    let (cause, what) = match (rules.turns, rules.cost, used.cost) {
+        (Some(limit), ..) if used.turns > limit || goes_on && used.turns == limit => {
+            (Cause::TurnLimit, format!("it used up its limit of turns ({limit})"))
+        }
+        (_, Some(limit), Some(cost)) if goes_on && cost >= limit => {
+            (Cause::CostLimit, format!("it used up its limit of ${}", limit as f64 / 1e6))
+        }
+        (_, Some(_), None) if goes_on => {
+            (Cause::CostLimit, "it has a cost limit, and its agent does not tell its cost".into())
+        }
+        _ => return None,
+    };
+    Some(Ending::new(cause, format!("{what}\nTo let it go on, {}", resume_step(job))))
+}
+
+fn silent(job: &Context, launch: &Launch) -> Ending {
+    let time = jiff::SignedDuration::try_from(job.rules.silence).unwrap_or_default();
+    let what = job.output.explain(format_args!("`{}` said nothing for {time:#}", launch.name));
+    let step = "Check that its machine reaches the model, or raise `jobs.silence` there, then";
+    Ending::new(Cause::Silent, format!("{what}\n{step} {}", resume_step(job)))
+}
+
+/// The agent's own words, and for a failure a next step.
+fn verdict(job: &Context, launch: &Launch, outcome: Outcome, words: String) -> Ending {
+    let (name, resume) = (&launch.name, resume_step(job));
+    let (cause, step) = match outcome {
+        Outcome::Done => return Ending::new(Cause::Done, words),
+        Outcome::UsageLimit => {
+            (Cause::UsageLimit, format!("When its account has room again, {resume}"))
+        }
+        Outcome::LoggedOut => {
+            (Cause::LoggedOut, format!("Run `agents login {name}` on its machine, then {resume}"))
+        }
+        Outcome::NotResumed => (
+            Cause::Error,
+            format!(
+                "`{name}` could not take up the conversation. Fetch the work with `agents job fetch`, and propose a new job"
+            ),
+        ),
+        Outcome::Error => (Cause::Error, format!("To try again, {resume}")),
+    };
+    Ending::new(cause, format!("{}\n{step}", words.trim_end()))
+}
+
+fn resume_step(job: &Context) -> String {
+    format!("run `agents job resume {}`", job.spec.job().short())
 }

@@ -75,6 +75,22 @@ impl Agent {
         Self { vendor, folder, env }
     }
 
+    /// The same, and sets the machine's node up to run jobs with it. That leaves `[providers.NAME]`
+    /// as the last table, to which [`Machine::configure`] can add.
+    pub fn for_jobs(machine: &Machine, vendor: Vendor, model: &Model) -> Self {
+        let agent = Self::on(machine, vendor, model);
+        let is_own = |name: &String| {
+            !["HOME", "PATH"].contains(&name.as_str()) && !machine.env.contains_key(name)
+        };
+        let env = agent.env.iter().filter(|(name, _)| is_own(name));
+        let env: String = env.map(|(name, value)| format!("env.{name} = {value:?}\n")).collect();
+        machine.configure(&format!(
+            "[providers.{vendor}]\ncommand = {:?}\n{env}",
+            Self::program(vendor)
+        ));
+        agent
+    }
+
     /// The pinned copy of a vendor's program.
     pub fn program(vendor: Vendor) -> PathBuf {
         let modules = Path::new(env!("CARGO_MANIFEST_DIR")).join("../vendor/node_modules");
@@ -105,8 +121,7 @@ impl Agent {
         let headless: &[&str] = match self.vendor {
             Vendor::Claude | Vendor::Grok => &["-p"],
             Vendor::Codex => &["exec"],
-            // With no model named, it first asks one which to use.
-            Vendor::Gemini => &["--skip-trust", "--model=gemini-2.5-pro", "-p"],
+            Vendor::Gemini => &["--skip-trust", "-p"],
         };
         let (mut command, mut output) = (self.command(dir), tempfile::tempfile().unwrap());
         command.args(headless).arg(prompt).process_group(0);
@@ -148,6 +163,8 @@ stream_max_retries = 0
 fn gemini_settings() -> String {
     let settings = json!({
         "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false },
+        // With no model named, it first asks one which to use.
+        "model": { "name": "gemini-2.5-pro" },
         "privacy": { "usageStatisticsEnabled": false },
         "security": { "auth": { "selectedType": "gemini-api-key" } },
     });

@@ -24,12 +24,20 @@ use serde_json::{Value, json};
 pub enum Turn {
     /// Ends its turn with these words.
     Say(&'static str),
+    /// Answers a request that offers no tools with these words.
+    Aside(&'static str),
     /// Calls one of the agent's own tools with this input.
     Use(&'static str, Value),
+    /// Runs a shell command, with the tool that whichever agent asks has for that.
+    Run(String),
+    /// Writes a new file at this absolute path, likewise.
+    Write(&'static str, &'static str),
     /// Calls a tool of the MCP server `agents`, in the way of whichever agent asks.
     Mcp(&'static str, Value),
     /// Answers this and every later request with an HTTP error and this message.
     Fail(u16, &'static str),
+    /// Answers this and every later request as its vendor does when an account is used up.
+    Exhausted,
 }
 
 /// A [`Turn`] that is no failure.
@@ -44,6 +52,10 @@ struct Api {
     is_turn: fn(request: &Value) -> bool,
     /// The server-sent events for an answer, with a number for its ids.
     stream: fn(Answer, request: &Value, number: usize) -> String,
+    /// The tool and input that run a command.
+    run: fn(command: &str) -> (&'static str, Value),
+    /// Those that write a file.
+    write: fn(path: &str, content: &str) -> (&'static str, Value),
 }
 
 #[derive(Default)]
@@ -91,6 +103,11 @@ impl Model {
         self.script.lock().unwrap().turns.extend(turns);
     }
 
+    /// Drops what is left of its script, and gives these answers instead.
+    pub fn replace(&self, turns: impl IntoIterator<Item = Turn>) {
+        self.script.lock().unwrap().turns = turns.into_iter().collect();
+    }
+
     /// All that it was sent, as text.
     pub fn heard(&self) -> String {
         self.script
@@ -131,13 +148,22 @@ impl Script {
         let (is_turn, number) = ((api.is_turn)(&body), self.requests.len());
         self.requests.push(Request { headers, body, is_turn });
         let turn = match self.turns.front().cloned() {
-            Some(failure @ Turn::Fail(..)) => failure,
+            Some(failure @ (Turn::Fail(..) | Turn::Exhausted)) => failure,
+            Some(Turn::Aside(text)) if !is_turn => {
+                self.turns.pop_front();
+                Turn::Say(text)
+            }
             _ if !is_turn => Turn::Say("ok"),
             _ => self.turns.pop_front().unwrap_or(Turn::Fail(400, "the script has no more turns")),
         };
+        let own = |(tool, input)| Answer::Call { tool, input, is_mcp: false };
         let answer = match turn {
             Turn::Say(text) => Answer::Text(text),
-            Turn::Use(tool, input) => Answer::Call { tool, input, is_mcp: false },
+            Turn::Aside(_) => return StatusCode::BAD_REQUEST.into_response(),
+            Turn::Use(tool, input) => own((tool, input)),
+            Turn::Run(command) => own((api.run)(&command)),
+            Turn::Write(path, content) => own((api.write)(path, content)),
+            Turn::Exhausted => return exhausted(),
             Turn::Mcp(tool, input) => Answer::Call { tool, input, is_mcp: true },
             Turn::Fail(status, message) => {
                 // Every vendor finds the message here.
@@ -149,6 +175,19 @@ impl Script {
         let stream = (api.stream)(answer, &self.requests[number].body, number);
         ([(header::CONTENT_TYPE, "text/event-stream")], stream).into_response()
     }
+}
+
+/// Each vendor's agent finds its own signs in this, and so does not try again.
+fn exhausted() -> Response {
+    let quota = json!({
+        "@type": "type.googleapis.com/google.rpc.QuotaFailure",
+        "violations": [{ "quotaId": "GenerateRequestsPerDayPerProjectPerModel" }],
+    });
+    let error = json!({
+        "code": 429, "type": "usage_limit_reached", "message": "the account is used up", "details": [quota],
+    });
+    let headers = [("anthropic-ratelimit-unified-status", "rejected")];
+    (StatusCode::TOO_MANY_REQUESTS, headers, Json(json!({ "error": error }))).into_response()
 }
 
 fn offers_tools(request: &Value) -> bool {

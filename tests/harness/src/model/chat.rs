@@ -4,7 +4,12 @@ use serde_json::{Value, json};
 
 use super::{Answer, Api, offers_tools};
 
-pub(super) const API: Api = Api { is_turn: offers_tools, stream };
+pub(super) const API: Api = Api {
+    is_turn: offers_tools,
+    stream,
+    run: |command| ("run_terminal_command", json!({ "command": command, "description": "Run it" })),
+    write: |path, content| ("write", json!({ "file_path": path, "content": content })),
+};
 
 fn stream(answer: Answer, request: &Value, number: usize) -> String {
     let (delta, finish_reason) = match answer {

@@ -4,7 +4,12 @@ use serde_json::{Value, json};
 
 use super::{Answer, Api, offers_tools};
 
-pub(super) const API: Api = Api { is_turn: offers_tools, stream };
+pub(super) const API: Api = Api {
+    is_turn: offers_tools,
+    stream,
+    run: |command| ("run_shell_command", json!({ "command": command })),
+    write: |path, content| ("write_file", json!({ "file_path": path, "content": content })),
+};
 
 fn stream(answer: Answer, _: &Value, _: usize) -> String {
     let part = match answer {

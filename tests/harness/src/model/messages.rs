@@ -4,7 +4,12 @@ use serde_json::{Value, json};
 
 use super::{Answer, Api, named_events, offers_tools};
 
-pub(super) const API: Api = Api { is_turn: offers_tools, stream };
+pub(super) const API: Api = Api {
+    is_turn: offers_tools,
+    stream,
+    run: |command| ("Bash", json!({ "command": command })),
+    write: |path, content| ("Write", json!({ "file_path": path, "content": content })),
+};
 
 fn stream(answer: Answer, request: &Value, number: usize) -> String {
     let (block, delta, stop_reason) = match answer {
