@@ -1,17 +1,23 @@
-//! A repository of one gigabyte on its way through the relay, and the memory that this takes.
+//! A repository of one gigabyte on its way through the relay, the memory that this takes, and a second
+//! job on it.
 
 use std::io::Write;
 
-use agents_harness::world;
+use agents_harness::{Rogue, converge, world};
 use rand::Rng;
 
-use crate::measure::{Figure, memory, report, time};
+use crate::{
+    measure::{Figure, memory, report, time},
+    start::approval_to_start,
+};
 
 const MEGABYTES: usize = 1000;
 
 pub(crate) fn run() {
     let world = world!();
     let ((relay, laptop, server), repo) = (world.pair(), world.repo("project"));
+    let key = Rogue::on(&laptop).approver();
+    converge(&[&laptop, &server]);
     let (mut file, mut noise) =
         (std::fs::File::create(world.path("project/large")).unwrap(), vec![0; 1_000_000]);
     for _ in 0..MEGABYTES {
@@ -46,4 +52,22 @@ pub(crate) fn run() {
             None,
         );
     }
+
+    repo.write("README.md", "One more line.\n");
+    repo.commit("Go on");
+    let before = relay.stored();
+    let second = approval_to_start(&laptop, &server, &repo, &key);
+    let local = time(|| _ = repo.git(&["clone", ".", "../local"]));
+    report(
+        "A second job on it, from approval to process start",
+        Figure::Time(second),
+        ("local `git clone`", Figure::Time(local)),
+        None,
+    );
+    report(
+        "What the second job adds to the relay",
+        Figure::Bytes(relay.stored() - before),
+        ("the first", Figure::Bytes(before)),
+        None,
+    );
 }

@@ -15,14 +15,16 @@ mod measure;
 mod propagation;
 mod scale;
 mod search;
+mod start;
 
-const ROWS: [(&str, fn()); 7] = [
+const ROWS: [(&str, fn()); 8] = [
     ("commands", commands::run),
     ("search", search::run),
     ("mcp", mcp::run),
     ("propagation", propagation::run),
     ("edits", || scale::run(&[10_000, 100_000], 0.7)),
     ("million", || scale::run(&[10_000, 100_000, 1_000_000], 0.0)),
+    ("start", start::run),
     ("blob", blob::run),
 ];
 

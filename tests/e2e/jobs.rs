@@ -36,7 +36,8 @@ fn a_job_runs_while_its_proposer_is_off_and_comes_back_as_a_branch() {
     );
     assert_eq!(repo.git(&["log", "--format=%s", "-1", &format!("{branch}~")]), "By the job");
     assert_eq!(laptop.ok(&["job", "logs", &id]), "Changed and not committed.\n");
-    assert!(!server.home.join("jobs").join(&id).join("work").exists());
+    let folder = server.home.join("jobs").join(&id);
+    assert!(!folder.join("work").exists() && !folder.join("history").exists());
 
     // Fetching again leaves later work on the branch alone, and another repository can have it too.
     repo.git(&["stash", "--all"]);
@@ -207,6 +208,7 @@ fn work_that_cannot_be_sent_back_is_kept_and_pointed_to() {
         (format!("{commit}; touch .git/index.lock"), true, false),
         (format!("{commit}; git init -q empty"), true, true),
         (format!("git init -q nested; cd nested; {commit}"), true, true),
+        ("echo kept >file; git stash -qu".into(), false, true),
         (format!("git switch -qc aside; {commit}; git switch -q -"), false, true),
     ] {
         let id = laptop.propose(&laptop, Some(&repo), SIGNED, &script);
@@ -219,6 +221,15 @@ fn work_that_cannot_be_sent_back_is_kept_and_pointed_to() {
         let points_to_it =
             String::from_utf8_lossy(&fetch.stderr).contains("could not be sent back");
         assert_eq!((fetch.status.success(), points_to_it), (changed, is_left), "{script}");
+        // It is a working repository, though the cache that it was made from is gone.
+        if let Some(dir) = left {
+            laptop.ok(&["job", "clean"]);
+            assert!(!laptop.home.join("caches").exists());
+            assert_eq!(repo.git(&["-C", dir, "show", "HEAD:README.md"]), "A project.");
+            laptop.fails(&["job", "clean", &id], "--force");
+            assert_eq!(laptop.json(&["job", "clean", &id, "--force"])["removed"][0], id);
+            assert!(!std::path::Path::new(dir).exists());
+        }
     }
 }
 

@@ -2,11 +2,26 @@
 //!
 //! This runs in the user's process, not the daemon's.
 
+mod arrival;
+mod bare;
+mod chain;
 mod git;
+mod pack;
+pub(crate) mod remote;
 
 use std::path::{Path, PathBuf};
 
-pub use self::git::Git;
+pub(crate) use self::bare::{Format, lay_out};
+pub use self::{
+    arrival::{Arrival, State},
+    bare::{Bare, Change},
+    git::Git,
+    pack::Packed,
+};
+use crate::REPOSITORY_POLICY;
+
+/// What the reflog says of a branch that [`Checkout::fetch`] set.
+const FETCHED: &str = "agents job fetch";
 
 /// Why a repository could not be packed or fetched into.
 #[derive(Debug, thiserror::Error)]
@@ -25,9 +40,18 @@ pub enum RepositoryError {
     /// A bundle of it would be incomplete.
     #[error("the repository {0}, which cannot travel with a job")]
     Unsupported(&'static str),
+    /// A bundle would hold only a pointer to the file.
+    #[error("`{0}` is kept in Git LFS, which cannot travel with a job")]
+    Lfs(String),
     /// A bundle would hold only the id of the commit that is checked out there.
     #[error("`{0}` is a repository of its own, and submodules cannot travel with a job")]
     Nested(String),
+    /// A restriction may be among what cannot be read.
+    #[error("{REPOSITORY_POLICY} {0}")]
+    Policy(String),
+    /// The branch holds commits of the user's that the job's result lacks.
+    #[error("the branch {0} has commits that are not the job's")]
+    Diverged(String),
     /// git failed.
     #[error("`git {0}` failed: {1}")]
     Git(String, String),
@@ -40,18 +64,6 @@ pub enum RepositoryError {
 pub struct Checkout {
     top: PathBuf,
     git: Git,
-}
-
-/// A bundle of a checkout as it stood.
-pub struct Packed {
-    /// The name of its folder.
-    pub name: String,
-    /// The commit that was checked out, unless there is none yet.
-    pub head: Option<String>,
-    /// `head`, or a commit on top of it with the uncommitted changes.
-    pub commit: String,
-    /// The file.
-    pub bundle: PathBuf,
 }
 
 impl Checkout {
@@ -69,130 +81,48 @@ impl Checkout {
         Ok(Self { git: Git::within(top.as_ref()), top: top.into() })
     }
 
-    /// Bundles the checked-out commit, its history, and all changes that git does not ignore.
-    /// Everything is written to `scratch`; the repository, its index and its refs stay as they are.
-    pub fn pack(&self, scratch: &Path) -> Result<Packed, RepositoryError> {
-        let facts = [
-            "--is-shallow-repository",
-            "--show-object-format",
-            "--git-path",
-            "objects",
-            "--git-path",
-            "index",
-        ];
-        let facts =
-            self.git.run(&[&["rev-parse", "--path-format=absolute"], &facts[..]].concat())?;
-        let [shallow, format, objects, index] = facts.lines().collect::<Vec<_>>()[..] else {
-            return Err(RepositoryError::Unsupported("has a line break in its path"));
+    /// git, in this repository.
+    pub fn git(&self) -> &Git {
+        &self.git
+    }
+
+    /// Points `branch` at `commit`, whose objects must be here. A branch that already has it is left
+    /// alone, and one is only rewound if nothing but an earlier checkpoint was ever put on it.
+    pub fn fetch(&self, commit: &str, branch: &str) -> Result<(), RepositoryError> {
+        let reference = format!("refs/heads/{branch}");
+        let is_ancestor = |older: &str, newer: &str| {
+            let test = ["merge-base", "--is-ancestor", "--end-of-options", older, newer];
+            self.git.run(&test).is_ok()
         };
-        if shallow == "true" {
-            return Err(RepositoryError::Unsupported("is a shallow clone"));
+        if is_ancestor(commit, &reference) {
+            return Ok(());
         }
-        let head = self.git.run(&["rev-parse", "--verify", "--quiet", "HEAD^{commit}"]).ok();
-
-        // A repository of our own borrows the user's objects and takes the new ones.
-        let own = Git::within(scratch);
-        own.run(&[
-            "init",
-            "--quiet",
-            "--bare",
-            "--template=",
-            &format!("--object-format={format}"),
-        ])?;
-        fs_err::write(scratch.join("objects/info/alternates"), objects)?;
-        if let Some(original) = agents_log::files::absent_is_fine(fs_err::metadata(index))? {
-            fs_err::copy(index, scratch.join("index"))?;
-            // git trusts a file's recorded size and time only if they are older than the index itself.
-            std::fs::File::open(scratch.join("index"))?.set_modified(original.modified()?)?;
+        let is_ours = || {
+            let last = ["log", "-g", "-1", "--no-show-signature", "--format=%gs", &reference, "--"];
+            self.git.run(&last).is_ok_and(|last| last.starts_with(FETCHED))
+        };
+        if self.git.has(&reference) && !is_ancestor(&reference, commit) && !is_ours() {
+            return Err(RepositoryError::Diverged(branch.into()));
         }
-        let staging = self
-            .git
-            .with("GIT_OBJECT_DIRECTORY", scratch.join("objects"))
-            .with("GIT_INDEX_FILE", scratch.join("index"));
-        let commit = snapshot(&staging, head.as_deref())?;
-        own.run(&["--git-dir=.", "update-ref", "refs/heads/job", &commit])?;
-        own.run(&["--git-dir=.", "bundle", "create", "--quiet", "job.bundle", "refs/heads/job"])?;
-
-        let name = self.top.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Packed { name, head, commit, bundle: scratch.join("job.bundle") })
+        // Unlike `update-ref`, this checks that the history is whole and the branch not checked out.
+        let fetch = "-c core.logAllRefUpdates=true fetch --quiet --no-tags --no-write-fetch-head \
+            --no-recurse-submodules --no-auto-maintenance .";
+        let refspec = format!("+{commit}:{reference}");
+        let fetch: Vec<_> = fetch.split_whitespace().chain([refspec.as_str()]).collect();
+        self.git.with("GIT_REFLOG_ACTION", FETCHED).run(&fetch).map(drop)
     }
 
-    /// Whether the commit is here.
-    pub fn has(&self, commit: &str) -> bool {
-        self.git
-            .run(&[
-                "rev-parse",
-                "--verify",
-                "--quiet",
-                "--end-of-options",
-                &format!("{commit}^{{commit}}"),
-            ])
-            .is_ok()
-    }
-
-    /// Takes in the objects of a bundle that a job was sent, without making a ref.
-    pub fn unbundle(&self, bundle: &Path) -> Result<(), RepositoryError> {
-        self.git.run(&["bundle", "unbundle", &bundle.to_string_lossy()]).map(drop)
-    }
-
-    /// Makes `branch` from a job's result, and returns its commit. A branch that has moved on is left alone.
-    pub fn fetch(&self, bundle: &Path, branch: &str) -> Result<String, RepositoryError> {
-        let (bundle, reference) = (bundle.to_string_lossy(), format!("refs/heads/{branch}"));
-        let heads = self.git.run(&["bundle", "list-heads", &bundle, "HEAD"])?;
-        let commit = heads.split(' ').next().unwrap_or_default();
-        if self
-            .git
-            .run(&["merge-base", "--is-ancestor", "--end-of-options", commit, &reference])
-            .is_err()
-        {
-            let options = [
-                "--no-tags",
-                "--no-write-fetch-head",
-                "--no-recurse-submodules",
-                "--no-auto-maintenance",
-            ];
-            let refspec = format!("HEAD:{reference}");
-            self.git.run(
-                &[&["-c", "fetch.fsckObjects=true", "fetch"], &options[..], &[&bundle, &refspec]]
-                    .concat(),
-            )?;
+    fn git_path(&self, name: &str) -> Result<PathBuf, RepositoryError> {
+        match self.git.run(&["rev-parse", "--path-format=absolute", "--git-path", name])? {
+            path if path.contains('\n') => {
+                Err(RepositoryError::Unsupported("has a line break in its path"))
+            }
+            path => Ok(path.into()),
         }
-        Ok(commit.to_owned())
     }
 }
 
-/// A commit with the work tree as it is, which is `head` itself if nothing has changed.
-fn snapshot(git: &Git, head: Option<&str>) -> Result<String, RepositoryError> {
-    if !git
-        .run(&["ls-files", "--cached", "--others", "--exclude-standard", ":(attr:filter=lfs)"])?
-        .is_empty()
-    {
-        return Err(RepositoryError::Unsupported("keeps files in Git LFS"));
-    }
-    git.run(&["-c", "core.splitIndex=false", "add", "--all"])?;
-    if let Some(nested) =
-        git.run(&["ls-files", "--stage"])?.lines().find(|file| file.starts_with("160000 "))
-    {
-        return Err(RepositoryError::Nested(
-            nested.split('\t').next_back().unwrap_or_default().into(),
-        ));
-    }
-    let tree = git.run(&["-c", "core.splitIndex=false", "write-tree"])?;
-    let mut commit = vec![
-        "commit-tree",
-        "--no-gpg-sign",
-        "-m",
-        "Changes that were uncommitted when the job was proposed",
-        &tree,
-    ];
-    if let Some(head) = head {
-        if git.run(&["rev-parse", &format!("{head}^{{tree}}")])? == tree {
-            return Ok(head.to_owned());
-        }
-        commit.extend(["-p", head]);
-    }
-    git.run(
-        &[&["-c", "user.name=agents job", "-c", "user.email=job@agents.invalid"], &commit[..]]
-            .concat(),
-    )
+/// Whether the text names an object in full, and so cannot be taken for a ref or an option.
+pub fn is_hash(text: &str) -> bool {
+    matches!(text.len(), 40 | 64) && text.bytes().all(|digit| digit.is_ascii_hexdigit())
 }

@@ -33,6 +33,12 @@ impl Relay {
         self.dir.join("data")
     }
 
+    /// The bytes that it holds.
+    pub fn stored(&self) -> u64 {
+        let entries = walkdir::WalkDir::new(self.data()).into_iter().flatten();
+        entries.filter_map(|it| it.path().metadata().ok()).filter(|it| it.is_file()).map(|it| it.len()).sum()
+    }
+
     /// Starts it with more `options`, and returns once it listens.
     pub fn start(&mut self, options: &[&str]) {
         let output =
