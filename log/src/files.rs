@@ -2,11 +2,33 @@
 
 use std::{
     io::{self, BufWriter, Write},
-    os::unix::fs::{DirBuilderExt, MetadataExt},
+    os::{
+        fd::AsRawFd,
+        unix::fs::{DirBuilderExt, MetadataExt},
+    },
     path::Path,
 };
 
 use serde::{Deserialize, Serialize};
+
+/// The shortest `sun_path` among Unix systems.
+const SOCKET_PATH_LIMIT: usize = 104;
+
+/// Calls `bind_or_connect` with a path to `socket` that fits in a socket address.
+pub fn with_socket<T>(
+    socket: &Path,
+    bind_or_connect: impl FnOnce(&Path) -> io::Result<T>,
+) -> io::Result<T> {
+    match socket.parent().zip(socket.file_name()) {
+        Some((folder, name)) if socket.as_os_str().len() >= SOCKET_PATH_LIMIT => {
+            let folder = std::fs::File::open(folder)?;
+            bind_or_connect(
+                Path::new(&format!("/proc/self/fd/{}", folder.as_raw_fd())).join(name).as_ref(),
+            )
+        }
+        _ => bind_or_connect(socket),
+    }
+}
 
 /// Creates a folder and its parents, closed to other users.
 pub fn create_dir(path: &Path) -> io::Result<()> {

@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "a test that cannot go on should fail where it stands")]
 
 mod approvals;
+mod attempts;
 mod bad_input;
 mod claude;
 mod connect;
@@ -10,19 +11,29 @@ mod context;
 mod copies;
 mod demo;
 mod erasure;
+mod fence;
+mod handoff;
 mod jobs;
 mod knowledge;
 mod manual;
 mod mcp;
+mod moving;
 mod owner;
 mod pairing;
+mod processes;
+mod policy;
 mod projects;
+mod providers;
+mod pushes;
 mod relays;
 mod reminders;
+mod repositories;
+mod review;
 mod sandbox;
 mod search;
 mod sync;
 mod task_flow;
 mod task_merges;
 mod tasks;
+mod toolchains;
 mod vendors;

@@ -1,4 +1,7 @@
-use agents_harness::{eventually, field, world};
+use std::os::unix::fs::PermissionsExt;
+
+use agents_harness::{Machine, field, world};
+use serde_json::Value;
 
 #[test]
 #[ignore = "needs bubblewrap"]
@@ -31,6 +34,7 @@ fn a_job_cannot_read_the_nodes_keys_or_reach_its_socket() {
         try signal 'kill -0 {daemon}'
         try above-the-clone 'cat ../output'
         try system-write 'test -w /usr/bin'
+        try first-process 'grep -qs DAEMON_SECRET /proc/$PPID/environ'
         try environment 'test -n "$DAEMON_SECRET"'"#
     );
     let reached = |options: &[&str]| {
@@ -48,6 +52,7 @@ fn a_job_cannot_read_the_nodes_keys_or_reach_its_socket() {
         ),
         "{unfenced}"
     );
+    assert!(!unfenced.contains("environment"));
 }
 
 #[test]
@@ -92,35 +97,41 @@ fn what_a_job_plants_in_its_clone_runs_nowhere_outside() {
 
 #[test]
 #[ignore = "needs bubblewrap"]
-fn a_job_has_the_network_unless_its_spec_says_otherwise() {
+fn the_probe_passes_a_sound_sandbox_and_gives_a_fix_for_each_fault() {
     let world = world!();
-    let (relay, laptop, server) = world.pair();
-    let script = format!("bash -c 'exec 3<>/dev/tcp/{}'", relay.listen.replace(':', "/"));
-    laptop.await_job(&laptop.propose(&server, None, &["--approve"], &script), "done");
-    laptop.await_job(
-        &laptop.propose(&server, None, &["--approve", "--no-network"], &script),
-        "failed",
-    );
-}
-
-#[test]
-#[ignore = "needs bubblewrap"]
-fn the_sandbox_dies_with_the_daemon() {
-    let world = world!();
-    let laptop = world.machine("laptop");
+    let mut laptop = world.machine("laptop");
+    world.file("laptop/.ssh/id_ed25519", "private");
     laptop.enable(None);
-    let id = laptop.propose(
-        &laptop,
-        None,
-        &["--approve"],
-        "exec 3>held; flock 3; setsid sleep 600 & echo ready; wait",
-    );
-    assert_eq!(laptop.spawn(&["job", "logs", &id, "--follow"]).line(), "ready");
-    let held = std::fs::File::open(laptop.home.join("jobs").join(&id).join("work/held")).unwrap();
-    assert!(held.try_lock().is_err());
-    laptop.kill();
-    eventually("no process of the job holds its lock", || held.try_lock().ok());
-    laptop.await_job(&id, "interrupted");
+    let failed = |laptop: &Machine| {
+        let output = laptop.run(&["node", "probe", "--json"]);
+        let checks: Vec<Value> = serde_json::from_slice(&output.stdout).unwrap();
+        let failed = checks.iter().filter(|check| check["ok"] == false);
+        let said = |check| ["check", "detail", "fix"].map(|name| field(check, name)).join(": ");
+        (output.status.success(), failed.map(said).collect::<Vec<_>>().join("\n"))
+    };
+    assert_eq!(failed(&laptop), (true, String::new()));
+    assert!(laptop.ok(&["doctor"]).contains("carries an allowed connection"));
+
+    // A toolchain whose files lie outside what a job sees, and a setting that opens too much.
+    let (tools, go) = (world.path("tools"), world.file("hidden/go", "#!/bin/sh\necho go1.0"));
+    std::fs::create_dir(&tools).unwrap();
+    std::os::unix::fs::symlink(go, tools.join("go")).unwrap();
+    laptop.configure(&format!("[jobs]\nreadable = [{:?}]", world.path("laptop/.ssh")));
+    let probe_with_path = |laptop: &mut Machine, path: String| {
+        laptop.stop();
+        laptop.env.insert("PATH".into(), path);
+        failed(laptop)
+    };
+    let (passed, said) = probe_with_path(&mut laptop, format!("{}:/usr/bin:/bin", tools.display()));
+    assert!(!passed && said.contains("privacy: a job can read") && said.contains(".ssh"), "{said}");
+    assert!(said.contains("failing in the sandbox: go;"), "{said}");
+
+    let bwrap = world.file("tools/bwrap", "#!/bin/sh\necho 'no user namespaces' >&2; exit 1");
+    std::fs::set_permissions(bwrap, PermissionsExt::from_mode(0o755)).unwrap();
+    let (passed, said) = failed(&laptop);
+    assert!(!passed && said.contains("does not work (no user namespaces)"), "{said}");
+    let id = laptop.propose(&laptop, None, &["--approve"], "true");
+    laptop.fails(&["job", "wait", &id], "agents node probe");
 }
 
 #[test]

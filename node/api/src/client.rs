@@ -26,7 +26,7 @@ impl Client {
 
     /// Connects if a daemon is running.
     pub fn connect(home: &Home) -> Option<Self> {
-        home.with_socket(|socket| UnixStream::connect(socket))
+        agents_log::files::with_socket(&home.socket(), |socket| UnixStream::connect(socket))
             .ok()
             .map(|stream| Self { stream: BufReader::new(stream), origin: Origin::here() })
     }

@@ -1,19 +1,11 @@
 //! Where a node keeps its state. `docs/storage.md` describes each file.
 
-use std::{
-    io,
-    os::fd::AsRawFd,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
 use agents_shared::SpaceId;
 use etcetera::BaseStrategy;
 
 use crate::{Hint, Result};
-
-const SOCKET: &str = "daemon.sock";
-/// The shortest `sun_path` among Unix systems.
-const SOCKET_PATH_LIMIT: usize = 104;
 
 /// The folders of one node.
 #[derive(Debug, Clone)]
@@ -100,18 +92,6 @@ impl Home {
 
     /// The daemon's socket.
     pub fn socket(&self) -> PathBuf {
-        self.data.join(SOCKET)
-    }
-
-    /// Calls `bind_or_connect` with a path to the socket that fits in a socket address.
-    pub fn with_socket<T>(
-        &self,
-        bind_or_connect: impl FnOnce(&Path) -> io::Result<T>,
-    ) -> io::Result<T> {
-        if self.socket().as_os_str().len() < SOCKET_PATH_LIMIT {
-            return bind_or_connect(&self.socket());
-        }
-        let folder = std::fs::File::open(&self.data)?;
-        bind_or_connect(format!("/proc/self/fd/{}/{SOCKET}", folder.as_raw_fd()).as_ref())
+        self.data.join("daemon.sock")
     }
 }

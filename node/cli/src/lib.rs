@@ -9,6 +9,7 @@ mod show;
 
 use std::process::ExitCode;
 
+use agents_runner::{init, probe};
 use agents_shared::text;
 use clap::Parser;
 
@@ -30,7 +31,17 @@ struct Cli {
 
 /// Runs the command that the arguments name.
 pub fn main() -> ExitCode {
-    let Cli { command, options } = Cli::parse();
+    // Every command of a job starts here, and should not wait for the whole parser to be built.
+    let mut args = std::env::args_os();
+    match args.nth(1) {
+        Some(first) if first == init::COMMAND => return init::main(args),
+        Some(first) if first == probe::CLIENT => return probe::get(args),
+        _ => {}
+    }
+    let Cli { command, options } = Cli::try_parse().unwrap_or_else(|brief| {
+        // Only the chosen command was defined, which is quicker, but help must describe the others too.
+        definition().try_get_matches().err().unwrap_or(brief).exit()
+    });
     let Err(failure) = Shell::new(options).and_then(|mut shell| command.run(&mut shell)) else {
         return ExitCode::SUCCESS;
     };
@@ -43,5 +54,7 @@ pub fn main() -> ExitCode {
 
 /// The command line's definition, from which its reference is generated.
 pub fn definition() -> clap::Command {
-    <Cli as clap::CommandFactory>::command()
+    let mut definition = <Cli as clap::CommandFactory>::command();
+    definition.build();
+    definition
 }

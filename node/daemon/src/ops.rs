@@ -10,6 +10,8 @@ mod presence;
 mod project;
 mod propose;
 mod record;
+mod repository;
+mod request;
 mod roster;
 mod search;
 mod sync;
@@ -53,12 +55,13 @@ async fn dispatch(node: &Arc<Node>, line: &[u8]) -> Result<Vec<u8>> {
         };
     }
     dispatch! {
-        performed job: Propose, Show, ReadSpec, List, Approve, Withdraw, Yield, Continue, Deliver, Wait, Tail, Save;
+        performed job: Propose, Show, ReadSpec, List, Approve, Withdraw, Yield, Continue, Deliver, Wait, Tail, Save, Chains, Clean;
         answered knowledge: Add, Amend, Retire, Show, List, Context, ReadWording, Confirm;
         performed log: Show, Follow, Verify, Rebuild;
-        performed node: Inspect, List, Find, Stop, Probe, Choose;
+        performed node: TestSandbox, Inspect, List, Find, Stop, Probe, Survey, Choose;
         answered project: Add, Edit, Show, List;
         answered record: History, Conflicts, Settle;
+        answered request: Read, Allow, Deny, Decisions;
         performed roster: Read, Submit, Knows, Introduce, FindSubject;
         answered search: Search;
         performed sync: Now, Pause, Export, Import, Backup, AddRelay, RemoveRelay;

@@ -13,7 +13,7 @@ use crate::{node::Node, ops};
 
 pub(crate) fn listen(home: &Home) -> io::Result<UnixListener> {
     files::absent_is_fine(fs_err::remove_file(home.socket()))?;
-    let listener = home.with_socket(|socket| UnixListener::bind(socket))?;
+    let listener = files::with_socket(&home.socket(), |socket| UnixListener::bind(socket))?;
     fs_err::set_permissions(home.socket(), std::fs::Permissions::from_mode(0o600))?;
     Ok(listener)
 }

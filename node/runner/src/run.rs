@@ -16,11 +16,15 @@ use tokio::{sync::oneshot, time::timeout};
 use crate::{
     Clerk, Rules, Stream, checkpoints, clone,
     context::Context,
+    conversation,
     converse::converse,
+    fence::Fence,
     output::Output,
     process::Process,
+    review::{Charter, Reviewer},
+    push,
     transcript::Transcript,
-    workspace::{INPUT, Workspace},
+    workspace::{SCAFFOLDING, Workspace},
 };
 
 const GATHER_TIME: Duration = Duration::from_secs(15 * 60);
@@ -37,6 +41,7 @@ pub struct Run {
     pub(crate) workspace: Workspace,
     pub(crate) agent: Option<Launch>,
     pub(crate) blobs: Blobs,
+    pub(crate) charter: Charter,
     /// The job was started before a crash, and is only to be wound up.
     pub(crate) interrupted: bool,
 }
@@ -55,11 +60,12 @@ impl Run {
     ) -> io::Result<Stop> {
         let (stop, stopped) = oneshot::channel();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let Self { spec, rules, workspace, agent, blobs, interrupted } = self;
+        let Self { spec, rules, workspace, agent, blobs, charter, interrupted } = self;
         let output = Output::open(&workspace.dir, Stream::Output)?;
         let transcript = Transcript::new(Output::open(&workspace.dir, Stream::Transcript)?);
         std::thread::Builder::new().name("job".into()).spawn(move || {
-            let job = Context { spec, rules, workspace, agent, output, transcript, blobs, clerk };
+            let reviewer = Reviewer::new(charter);
+            let job = Context { spec, rules, workspace, agent, output, transcript, blobs, reviewer, clerk };
             let ending = match interrupted {
                 true => runtime.block_on(wind_up(&job)),
                 false => runtime.block_on(run(&job, stopped)),
@@ -81,10 +87,15 @@ async fn run(job: &Context, stopped: oneshot::Receiver<Cause>) -> Ending {
             clone::make(job, repository).await?;
         }
         cloned.set(true);
+        conversation::restore(job).await?;
+        let fence = Fence::around(job)?;
+        let pushes = push::serve(job)?;
         // What the node does for the job runs beside it, and ends with it.
         tokio::select! {
             biased;
             ended = act(job) => ended,
+            never = fence.serve() => match never {},
+            never = pushes => match never {},
             never = checkpoints::keep(job, &latest) => match never {},
         }
     };
@@ -150,8 +161,6 @@ async fn conclude(job: &Context, mut ending: Ending, latest: Option<Checkpoint>)
             }
         }
     }
-    // Outside a sandbox, a job can outlive its daemon and still be writing.
-    keep_work |= ending.cause == Cause::Interrupted && !job.workspace.is_sandboxed();
     ending.left_behind = (keep_work && work.exists()).then(|| work.display().to_string());
     let seal = |stream: Stream| {
         job.seal(stream.file())
@@ -164,7 +173,7 @@ async fn conclude(job: &Context, mut ending: Ending, latest: Option<Checkpoint>)
 
 /// The last checkpoint, and whether that is all of the job's work.
 async fn gather(job: &Context, latest: Checkpoint) -> io::Result<(Checkpoint, bool)> {
-    let conversation = latest.conversation;
+    let conversation = conversation::capture(job, latest.conversation.as_ref()).await;
     let (work, complete) = match &job.spec.repository {
         Some(repository) => clone::gather(job, repository, latest.work.as_ref()).await?,
         None => (None, std::fs::read_dir(job.workspace.dir.join("work"))?.next().is_none()),
@@ -173,7 +182,8 @@ async fn gather(job: &Context, latest: Checkpoint) -> io::Result<(Checkpoint, bo
 }
 
 fn clean_up(job: &Context, keep_work: bool) {
-    for name in [INPUT, clone::RESULT, "home"].into_iter().chain((!keep_work).then_some("work")) {
+    let clone = ["work", clone::HISTORY].into_iter().filter(|_| !keep_work);
+    for name in SCAFFOLDING.into_iter().chain(clone) {
         if let Err(error) = job.workspace.remove(name) {
             tracing::warn!(%error, "cannot clean up after a job");
         }

@@ -1,14 +1,17 @@
 //! Turns a permit into a run, if this machine has what the job needs.
 
-use std::{collections::BTreeMap, ffi::OsString, io, path::PathBuf};
+use std::{collections::BTreeMap, io, path::PathBuf};
 
 use agents_crdt::job::{Action, Refusal, Sandbox, Spec};
 use agents_log::{blob::Blobs, files};
-use agents_providers::{Launch, Settings, Unavailable, claude};
+use agents_providers::{Installed, Launch, Settings, Unavailable};
 use agents_shared::JobId;
 
 use crate::{
-    Permit, Policy, Rules, Run, Stream, Taken, sandbox,
+    Permit, Policy, Rules, Run, Stream, Taken,
+    fence::Allowance,
+    review::{self, Charter},
+    sandbox,
     workspace::{self, Workspace},
 };
 
@@ -24,7 +27,7 @@ pub struct Places {
     /// Where the user's toolchains and logins are.
     pub user_home: PathBuf,
     /// The `PATH` that jobs get.
-    pub search_path: OsString,
+    pub search_path: crate::SearchPath,
 }
 
 impl Places {
@@ -82,6 +85,7 @@ impl Runner {
         &mut self,
         permit: Permit,
         policy: &Policy,
+        review: &review::Settings,
         providers: &BTreeMap<String, Settings>,
     ) -> Result<Run, Refusal> {
         let unable = |why: &dyn std::fmt::Display| Refusal::Unable(why.to_string());
@@ -91,36 +95,43 @@ impl Runner {
                 &"it names a profile, a configuration or secrets, which this release cannot provide",
             ));
         }
-        let is_hash = |commit: &String| {
-            matches!(commit.len(), 40 | 64) && commit.bytes().all(|digit| digit.is_ascii_hexdigit())
-        };
         let mut commits = spec.repository.iter().flat_map(|repository| {
             let progress =
                 repository.progress.iter().flat_map(|it| it.head.iter().chain([&it.commit]));
             let tips = repository.bundles.iter().map(|bundle| &bundle.tip);
             repository.head.iter().chain([&repository.commit]).chain(tips).chain(progress)
         });
-        if !commits.all(is_hash) {
+        if !commits.all(|commit| crate::repository::is_hash(commit)) {
             return Err(unable(&"it does not name its commit by a full hash"));
         }
         let rules = policy.rules(spec).map_err(|why| unable(&why))?;
+        let charter = Charter::new(review, &rules, providers, &self.places).map_err(|why| unable(&why))?;
+        Allowance::of(&rules).map_err(|why| unable(&why))?;
         if rules.sandbox != Sandbox::Waived && !self.sandbox_works {
             let advice =
-                "put that right there and approve again, or propose the job with --no-sandbox";
+                "run `agents node probe` there for the fix and approve again, \
+                 or propose the job with --no-sandbox";
             sandbox::probe()
                 .map_err(|why| unable(&format_args!("{why} on its machine; {advice}")))?;
             self.sandbox_works = true;
         }
         let agent = self.agent(spec, providers).map_err(|why| unable(&why))?;
+        if let Some(Launch { name, .. }) = agent.as_ref().filter(|it| !it.has_cost())
+            && rules.cost.is_some()
+        {
+            return Err(unable(&format_args!(
+                "it has a cost limit, and `{name}` reports no cost; set `providers.{name}.prices` in its machine's config.toml, or limit its turns instead"
+            )));
+        }
         self.taken
             .add(spec.id())
-            .and_then(|()| self.run(spec, rules, agent, false))
+            .and_then(|()| self.run(spec, rules, agent, Some(charter)))
             .map_err(|error| unable(&error))
     }
 
     /// Winds up a job that was running when the daemon died. It gathers the work and starts nothing.
     pub fn wind_up(&self, spec: &Spec, policy: &Policy) -> io::Result<Run> {
-        self.run(spec, policy.rules(spec).map_err(io::Error::other)?, None, true)
+        self.run(spec, policy.rules(spec).map_err(io::Error::other)?, None, None)
     }
 
     fn agent(
@@ -130,20 +141,18 @@ impl Runner {
     ) -> Result<Option<Launch>, Unavailable> {
         let Action::Agent { provider, model, .. } = &spec.action else { return Ok(None) };
         let settings = providers.get(provider).cloned().unwrap_or_default();
-        match provider.as_str() {
-            claude::NAME => {
-                claude::launch(&settings, &self.places.user_home, model.as_deref()).map(Some)
-            }
-            _ => Err(Unavailable::Unknown(provider.clone())),
-        }
+        let Places { user_home, search_path, .. } = &self.places;
+        let installed = Installed::find(provider, &settings, user_home, search_path.as_ref())?;
+        installed.launch(model.as_deref()).map(Some)
     }
 
+    /// Without a `charter`, it is only wound up.
     fn run(
         &self,
         spec: &Spec,
         rules: Rules,
         agent: Option<Launch>,
-        interrupted: bool,
+        charter: Option<Charter>,
     ) -> io::Result<Run> {
         let workspace = Workspace::prepare(&self.places, &rules, spec, agent.as_ref())?;
         Ok(Run {
@@ -152,7 +161,8 @@ impl Runner {
             agent,
             rules,
             blobs: self.blobs.clone(),
-            interrupted,
+            interrupted: charter.is_none(),
+            charter: charter.unwrap_or_default(),
         })
     }
 }

@@ -8,6 +8,7 @@ use std::{
 
 use crate::Places;
 
+pub(crate) const PROGRAM: &str = "bwrap";
 const SYSTEM: [&str; 11] = [
     "/usr",
     "/bin",
@@ -33,6 +34,8 @@ const SYSTEM_SECRETS: [&str; 9] = [
     "/etc/wireguard",
     "/etc/NetworkManager",
 ];
+/// Sockets of services that would go to the network for a job that has none.
+const NETWORK_SERVICES: [&str; 2] = ["/run/systemd/resolve", "/nix/var/nix/daemon-socket"];
 /// In the user's home. Folders that also hold credentials, such as `.cargo`, are named only in part.
 const TOOLCHAINS: [&str; 17] = [
     ".asdf",
@@ -65,7 +68,35 @@ pub enum Broken {
     Failing(String),
 }
 
-/// Tries to run something in a sandbox.
+impl Broken {
+    /// What would most likely put it right on this machine.
+    pub fn fix(&self) -> &'static str {
+        let is = |setting: &str, value: &str| {
+            let text = std::fs::read_to_string(Path::new("/proc/sys").join(setting));
+            text.is_ok_and(|text| text.trim() == value)
+        };
+        let marks = ["/.dockerenv", "/run/.containerenv", "/run/secrets/kubernetes.io"];
+        if matches!(self, Self::Missing) {
+            "install the `bubblewrap` package"
+        } else if marks.iter().any(|mark| Path::new(mark).exists()) {
+            "this is a container, which must allow user namespaces and a fresh /proc: with Docker, \
+             pass `--security-opt` each of seccomp=unconfined, apparmor=unconfined and \
+             systempaths=unconfined"
+        } else if is("kernel/apparmor_restrict_unprivileged_userns", "1") {
+            "AppArmor denies it user namespaces: as root, put `abi <abi/4.0>, profile bwrap \
+             /usr/bin/bwrap flags=(unconfined) { userns, }` in /etc/apparmor.d/bwrap and run \
+             `apparmor_parser -r /etc/apparmor.d/bwrap`"
+        } else if is("kernel/unprivileged_userns_clone", "0") {
+            "as root, run `sysctl kernel.unprivileged_userns_clone=1`, and keep that in /etc/sysctl.d"
+        } else if is("user/max_user_namespaces", "0") {
+            "as root, run `sysctl user.max_user_namespaces=15000`, and keep that in /etc/sysctl.d"
+        } else {
+            "allow unprivileged user namespaces; a systemd unit must not set RestrictNamespaces"
+        }
+    }
+}
+
+/// Tries to run something in a sandbox. [`crate::probe`] tests all the rest.
 pub fn probe() -> Result<(), Broken> {
     let mut sandbox = Bubblewrap::new(false);
     SYSTEM.iter().for_each(|path| sandbox.read(path, path));
@@ -85,7 +116,7 @@ pub(crate) struct Bubblewrap(Vec<OsString>);
 
 impl Bubblewrap {
     fn new(network: bool) -> Self {
-        let isolation = "--unshare-all --unshare-user --cap-drop ALL --new-session --die-with-parent --hostname job";
+        let isolation = "--unshare-all --unshare-user --cap-drop ALL --new-session --die-with-parent --as-pid-1 --hostname job";
         let basics = "--proc /proc --dev /dev --tmpfs /tmp --tmpfs /var/tmp";
         Self(
             isolation
@@ -127,7 +158,9 @@ impl Bubblewrap {
         }
 
         let mut sandbox = Self::new(network);
-        let secrets = SYSTEM_SECRETS.iter().filter_map(|path| real(Path::new(path)));
+        let services = NETWORK_SERVICES.iter().filter(|_| !network);
+        let secrets =
+            SYSTEM_SECRETS.iter().chain(services).filter_map(|path| real(Path::new(path)));
         let hidden: Vec<_> = private.iter().cloned().chain(secrets).chain([user_home]).collect();
         for (source, target) in &mounts {
             sandbox.read(source, target);
@@ -153,7 +186,7 @@ impl Bubblewrap {
 
     /// The thread that spawns it must outlive it: the kernel ends the sandbox along with that thread.
     pub(crate) fn command(&self, dir: impl AsRef<OsStr>, program: impl AsRef<OsStr>) -> Command {
-        let mut command = Command::new("bwrap");
+        let mut command = Command::new(PROGRAM);
         // Started anywhere that a job can write, a relative entry in PATH could find the job's own `bwrap`.
         command.current_dir("/").args(&self.0).arg("--chdir").arg(dir).arg("--").arg(program);
         command

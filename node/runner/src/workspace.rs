@@ -3,56 +3,58 @@
 //! ```text
 //! jobs/ID/work            the clone, which the job may write
 //! jobs/ID/home            its home folder, which it may write
-//! jobs/ID/input.bundle    what the clone is made from
+//! jobs/ID/sockets         what the node serves to this job alone
+//! jobs/ID/.cargo          the user's registries, where cargo looks on its way up from the clone
+//! jobs/ID/history         what the clone is made from, which it may read
 //! jobs/ID/output          what it printed
 //! ```
 //!
-//! The job controls all in `work` and `home`, git hooks and settings included, so the node itself
-//! never opens anything there: its git commands go through [`Workspace::command`] too.
+//! The job controls all in `work` and `home`, git hooks and settings included, so the node follows no
+//! path there: its git commands go through [`Workspace::command`] too.
+
+mod environment;
+mod own_program;
 
 use std::{
-    collections::BTreeMap,
-    ffi::{OsStr, OsString},
+    ffi::OsStr,
     io,
     path::{Path, PathBuf},
     process::Command,
 };
 
-use agents_crdt::job::{Sandbox, Spec};
+use agents_crdt::job::{Repository, Sandbox, Spec};
 use agents_log::files;
 use agents_providers::Launch;
-use agents_shared::Digest;
+use agents_shared::{Digest, codec};
+use tokio::net::UnixListener;
 
-use crate::{Places, Rules, sandbox::Bubblewrap};
+use self::environment::Environment;
+use crate::{
+    Places, Rules,
+    clone::{HISTORY, cache::Cache},
+    fence::Target,
+    init,
+    registries::Registries,
+    sandbox::Bubblewrap,
+};
 
 /// Where a sandboxed job finds its folders, whatever the machine.
 const INSIDE: &str = "/agents";
-pub(crate) const INPUT: &str = "input.bundle";
-/// What a job may learn of the daemon's environment.
-const INHERITED: [&str; 7] =
-    ["LANG", "LC_ALL", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR", "JAVA_HOME", "GOROOT"];
-/// Version managers look for their toolchains in the home folder, which a job does not share.
-const TOOLCHAIN_HOMES: [(&str, &str); 6] = [
-    ("RUSTUP_HOME", ".rustup"),
-    ("PYENV_ROOT", ".pyenv"),
-    ("NVM_DIR", ".nvm"),
-    ("VOLTA_HOME", ".volta"),
-    ("ASDF_DATA_DIR", ".asdf"),
-    ("MISE_DATA_DIR", ".local/share/mise"),
-];
-const CACHES: [(&str, &str); 4] = [
-    ("XDG_CACHE_HOME", "xdg"),
-    ("CARGO_HOME", "cargo"),
-    ("npm_config_cache", "npm"),
-    ("GOPATH", "go"),
-];
+const SOCKETS: &str = "sockets";
+const CARGO: &str = ".cargo";
+const PROGRAM: &str = "agents";
+/// What is of no use once the job has ended.
+pub(crate) const SCAFFOLDING: [&str; 4] = ["home", SOCKETS, CARGO, PROGRAM];
 
 pub(crate) struct Workspace {
     pub(crate) dir: PathBuf,
+    pub(crate) unpacked: Cache,
+    /// The hosts in the settings that it got from the user's package managers.
+    pub(crate) registries: Vec<Target>,
     /// The same folder as the job sees it.
-    seen_as: PathBuf,
+    pub(crate) seen_as: PathBuf,
     sandbox: Option<Bubblewrap>,
-    env: BTreeMap<OsString, OsString>,
+    env: Environment,
 }
 
 impl Workspace {
@@ -63,61 +65,67 @@ impl Workspace {
         spec: &Spec,
         agent: Option<&Launch>,
     ) -> io::Result<Self> {
-        let dir = places.job(&spec.id());
-        let project = spec.repository.as_ref().map_or("", |repository| &repository.name);
-        let mut cache = places
-            .caches
-            .join(Digest::derive("agents project cache v1", project.as_bytes()).short());
-        [dir.join("work"), dir.join("home"), cache.clone()]
-            .iter()
-            .try_for_each(std::fs::create_dir_all)?;
-
-        let (mut seen_as, mut sandbox) = (dir.clone(), None);
-        if rules.sandbox != Sandbox::Waived {
-            let extra = rules
-                .readable
-                .iter()
-                .cloned()
-                .chain(agent.map(|agent| install_of(&agent.program).to_owned()));
-            let walls = sandbox.insert(Bubblewrap::for_job(
-                places,
-                rules.sandbox != Sandbox::Offline,
-                extra,
-            ));
-            seen_as = INSIDE.into();
-            ["work", "home"]
-                .iter()
-                .for_each(|name| walls.write(dir.join(name), seen_as.join(name)));
-            walls.read(dir.join(INPUT), seen_as.join(INPUT));
-            walls.write(std::mem::replace(&mut cache, seen_as.join("cache")), &cache);
-        }
-
-        let mut env = BTreeMap::<OsString, OsString>::new();
-        let mut set = |name: &str, value: &dyn AsRef<OsStr>| {
-            _ = env.insert(name.into(), value.as_ref().into())
-        };
-        INHERITED
-            .iter()
-            .for_each(|name| std::env::var_os(name).iter().for_each(|value| set(name, value)));
-        let toolchains =
-            TOOLCHAIN_HOMES.iter().map(|(name, dir)| (name, places.user_home.join(dir)));
-        toolchains.filter(|(_, dir)| dir.is_dir()).for_each(|(name, dir)| set(name, &dir));
-        CACHES.iter().for_each(|(name, dir)| set(name, &cache.join(dir)));
-        ["GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"].iter().for_each(|name| set(name, &"agents job"));
-        ["GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"]
-            .iter()
-            .for_each(|name| set(name, &"job@agents.invalid"));
-        set("GIT_CEILING_DIRECTORIES", &seen_as);
-        set("HOME", &seen_as.join("home"));
-        set("PATH", &places.search_path);
-        set("TERM", &"dumb");
-        set("AGENTS_JOB", &spec.job().to_string());
-        Ok(Self { dir, seen_as, sandbox, env })
+        let cache = spec.repository.as_ref().map(|it| places.caches.join(cache_name(it)));
+        let install = agent.map(|agent| install_of(&agent.program).to_owned());
+        let readable = rules.readable.iter().cloned().chain(install);
+        let mut workspace =
+            Self::at(places, places.job(&spec.id()), cache, rules.sandbox, readable)?;
+        workspace.env.insert("AGENTS_JOB".into(), spec.job().to_string().into());
+        Ok(workspace)
     }
 
-    /// A command that runs in the clone, with the job's environment and nothing else.
+    /// Without a `cache`, it gets one that ends with it.
+    pub(crate) fn at(
+        places: &Places,
+        dir: PathBuf,
+        cache: Option<PathBuf>,
+        level: Sandbox,
+        readable: impl Iterator<Item = PathBuf>,
+    ) -> io::Result<Self> {
+        let is_new = !dir.join("home").exists();
+        let folders = ["work", "home", SOCKETS, CARGO].map(|name| dir.join(name));
+        folders.iter().chain(&cache).try_for_each(fs_err::create_dir_all)?;
+        let registries = Registries::of_user(&places.user_home, |name| {
+            std::env::var(name).ok().filter(|value| !value.is_empty())
+        });
+        if is_new {
+            fs_err::write(dir.join("home/.npmrc"), registries.npmrc)?;
+            fs_err::write(dir.join(CARGO).join("config.toml"), registries.cargo_config)?;
+        }
+
+        let (mut seen_as, mut seen_cache, mut sandbox) = (dir.clone(), cache.clone(), None);
+        if level != Sandbox::Waived {
+            let readable = readable.chain(environment::locations(places).map(|(_, path)| path));
+            let walls =
+                sandbox.insert(Bubblewrap::for_job(places, level == Sandbox::Networked, readable));
+            seen_as = INSIDE.into();
+            for name in ["work", "home"] {
+                walls.write(dir.join(name), seen_as.join(name));
+            }
+            for name in [HISTORY, SOCKETS, CARGO] {
+                walls.read(dir.join(name), seen_as.join(name));
+            }
+            if let Some(cache) = cache {
+                walls.write(cache, seen_cache.insert(seen_as.join("cache")));
+            }
+        }
+        let cache = seen_cache.unwrap_or_else(|| seen_as.join("home/.cache"));
+        let mut env = environment::of_job(places, level, &seen_as, &cache);
+        env.extend(registries.variables.into_iter().map(|(name, url)| (name.into(), url.into())));
+        Ok(Self {
+            dir,
+            unpacked: Cache::among(&places.caches),
+            registries: registries.hosts,
+            seen_as,
+            sandbox,
+            env,
+        })
+    }
+
+    /// A command that runs in the clone, with the job's environment and nothing else. Start it as a
+    /// [`Process`](crate::process::Process).
     pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        self.command_in(self.sandbox.as_ref(), program)
+        self.command_in(self.sandbox.clone(), program)
     }
 
     /// The command for an agent. It gets a configuration folder of its own, which in a sandbox holds
@@ -129,15 +137,41 @@ impl Workspace {
             .as_ref()
             .and_then(|file| Some((file, file.parent().zip(file.file_name())?)))
         {
+            let place = Path::new("home/.agent").join(&launch.login_folder).join(name);
             match &mut sandbox {
-                Some(sandbox) => sandbox.write(file, home.join(name)),
+                // bubblewrap makes the mount point, and could be led out of the sandbox on the way.
+                Some(_) if place.ancestors().any(|part| self.dir.join(part).is_symlink()) => {}
+                Some(sandbox) => sandbox.write(file, self.seen_as.join(place)),
+                // It needs settings of its own, and the login is linked in beside those.
+                None if !launch.files.is_empty() => {}
                 // A copy would not do: refreshing it would log the user's own install out.
-                None => home = folder.to_owned(),
+                None => {
+                    let depth = launch.login_folder.components().count();
+                    home = folder.ancestors().nth(depth).unwrap_or(folder).to_owned();
+                }
             }
         }
-        let mut command = self.command_in(sandbox.as_ref(), &launch.program);
-        command.args(&launch.args).envs(&launch.env).env(launch.home_variable, home);
+        let mut command = self.command_in(sandbox, &launch.program);
+        command.args(&launch.args).envs(&launch.env).env(&launch.home_variable, home);
         command
+    }
+
+    /// Where the job finds the very `agents` that its daemon runs.
+    pub(crate) fn own_program(&self) -> PathBuf {
+        match self.sandbox {
+            Some(_) => self.seen_as.join(PROGRAM),
+            None => own_program::locate(self.dir.join(PROGRAM)),
+        }
+    }
+
+    /// Serves a socket to this job alone, which finds it in [`Self::sockets`].
+    pub(crate) fn listen(&self, name: &str) -> io::Result<UnixListener> {
+        files::with_socket(&self.dir.join(SOCKETS).join(name), |path| UnixListener::bind(path))
+    }
+
+    /// The folder of its sockets, as the job sees it. Connect through [`files::with_socket`].
+    pub(crate) fn sockets(&self) -> PathBuf {
+        self.seen_as.join(SOCKETS)
     }
 
     pub(crate) fn is_sandboxed(&self) -> bool {
@@ -155,19 +189,32 @@ impl Workspace {
         .map(drop)
     }
 
-    fn command_in(&self, sandbox: Option<&Bubblewrap>, program: impl AsRef<OsStr>) -> Command {
-        let work = self.seen_as.join("work");
+    fn command_in(&self, sandbox: Option<Bubblewrap>, program: impl AsRef<OsStr>) -> Command {
+        let (work, init) = (self.seen_as.join("work"), self.own_program());
         let mut command = match sandbox {
-            Some(sandbox) => sandbox.command(work, program),
+            Some(mut sandbox) => {
+                sandbox.read(own_program::locate(self.dir.join(PROGRAM)), &init);
+                sandbox.command(work, init)
+            }
             None => {
-                let mut unfenced = Command::new(program);
+                let mut unfenced = Command::new(init);
                 unfenced.current_dir(work);
                 unfenced
             }
         };
+        command.arg(init::COMMAND).arg(self.sockets()).arg(program);
         command.env_clear().envs(&self.env);
         command
     }
+}
+
+/// A job can leave code in its cache for the next to run, so only jobs on one repository share one.
+/// A fork has its origin's history but a remote of its own.
+fn cache_name(repository: &Repository) -> String {
+    let history =
+        || format!("{} {:?}", repository.name, repository.bundles.first().map(|it| &it.tip));
+    let known_by = (repository.remote.is_some(), repository.remote.clone().unwrap_or_else(history));
+    Digest::derive("agents project cache v2", &codec::encode(&known_by)).to_string()
 }
 
 /// Removes a folder that a job has written, even where it took away its own write permission.
@@ -186,6 +233,6 @@ pub(crate) fn remove_tree(dir: &Path) -> io::Result<()> {
 }
 
 /// What must be readable for `program` to run: all of `node_modules` for an npm install, else itself.
-fn install_of(program: &Path) -> &Path {
+pub(crate) fn install_of(program: &Path) -> &Path {
     program.ancestors().filter(|dir| dir.ends_with("node_modules")).last().unwrap_or(program)
 }

@@ -11,6 +11,8 @@ mod model;
 mod relay;
 mod repo;
 mod rogue;
+mod site;
+mod terminal;
 
 use std::{
     path::{Path, PathBuf},
@@ -26,6 +28,8 @@ pub use relay::Relay;
 pub use repo::Repo;
 pub use rogue::Rogue;
 use serde_json::Value;
+pub use site::Site;
+pub use terminal::Terminal;
 
 /// What every machine's approver is locked with.
 pub const PASSPHRASE: &str = "correct horse battery staple";

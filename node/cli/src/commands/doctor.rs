@@ -3,7 +3,7 @@ use std::os::unix::fs::PermissionsExt;
 use agents_api::{
     Failure, Hint, Result,
     log::Verify,
-    node::{Inspect, Status},
+    node::{Check, Inspect, Status, TestSandbox},
     roster::Read,
     sync::Now,
 };
@@ -12,23 +12,12 @@ use agents_daemon::{
     stored::{Membership, Stored},
 };
 use agents_shared::LockedKey;
-use serde::Serialize;
 
 use crate::{shell::Shell, show};
 
 /// Check everything that should hold, and say how to fix what does not
 #[derive(clap::Args)]
 pub(crate) struct Args {}
-
-#[derive(Serialize)]
-struct Check {
-    check: &'static str,
-    ok: bool,
-    /// Whether this machine can do its other work without it.
-    optional: bool,
-    detail: String,
-    fix: Option<String>,
-}
 
 #[derive(Default)]
 struct Checks(Vec<Check>);
@@ -39,7 +28,7 @@ impl Checks {
             outcome.is_ok(),
             outcome.map_or_else(|failure| (failure.message, failure.hint), |detail| (detail, None)),
         );
-        self.0.push(Check { check, ok, optional: false, detail, fix });
+        self.0.push(Check { check: check.into(), ok, optional: false, detail, fix });
     }
 
     fn prefer(&mut self, check: &'static str, outcome: Result<String>) {
@@ -54,7 +43,13 @@ impl Args {
         checks.require("home", home(shell));
         checks.require(
             "config",
-            Config::load(&shell.home).map(|_| shell.home.config_file().display().to_string()),
+            Config::load(&shell.home).and_then(|config| {
+                config
+                    .review
+                    .check()
+                    .hint("correct it in config.toml; no job starts until then")?;
+                Ok(shell.home.config_file().display().to_string())
+            }),
         );
         let daemon = shell.call(&Inspect {}).hint("run `agents node run` to see why");
         let is_running = daemon.is_ok();
@@ -64,45 +59,42 @@ impl Args {
             checks.require("log", log(shell));
             checks.require("approver", approver(shell));
             of_status(&mut checks, &shell.call(&Inspect {})?);
+            // A machine that runs no jobs needs no sandbox. If the config is at fault, that is listed.
+            let sandbox = shell.call_long("Testing the sandbox", &TestSandbox {});
+            let sandbox = sandbox.into_iter().flatten().filter(|found| found.check != "git");
+            checks.0.extend(sandbox.map(|found| Check { optional: true, ..found }));
         }
-        let sandbox = agents_runner::sandbox::probe().map(|()| "bubblewrap works".into());
-        checks.prefer(
-            "sandbox",
-            sandbox.hint(
-                "to run jobs here, install bubblewrap and allow unprivileged user namespaces",
-            ),
-        );
         let git = which::which("git").map(|path| path.display().to_string());
         checks.prefer(
             "git",
             git.explain("git is missing", "install it, to send or run jobs that have a repository"),
         );
+        report(shell, &checks.0)
+    }
+}
 
-        let rows = checks.0.iter().flat_map(|Check { check, ok, optional, detail, fix }| {
-            let state = if *ok {
-                "ok"
-            } else if *optional {
-                "note"
-            } else {
-                "FAILED"
-            };
-            let fix = fix.iter().map(|fix| [String::new(), String::new(), format!("fix: {fix}")]);
-            [[
-                check.to_string(),
-                state.into(),
-                detail.split_whitespace().collect::<Vec<_>>().join(" "),
-            ]]
+/// Prints checks, and fails if one that is not optional did.
+pub(super) fn report(shell: &Shell, checks: &[Check]) -> Result<()> {
+    let rows = checks.iter().flat_map(|Check { check, ok, optional, detail, fix }| {
+        let state = if *ok {
+            "ok"
+        } else if *optional {
+            "note"
+        } else {
+            "FAILED"
+        };
+        let fix = fix.iter().map(|fix| [String::new(), String::new(), format!("fix: {fix}")]);
+        [[check.clone(), state.into(), detail.split_whitespace().collect::<Vec<_>>().join(" ")]]
             .into_iter()
             .chain(fix)
-        });
-        shell.print(&checks.0, || show::table(["CHECK", "STATE", "DETAIL"], rows, ""))?;
-        match checks.0.iter().filter(|check| !check.ok && !check.optional).count() {
-            0 => Ok(()),
-            failed => Err(Failure::new(
-                show::count(failed, "check failed", "checks failed"),
-                "each is listed with its fix",
-            )),
-        }
+    });
+    shell.print(&checks, || show::table(["CHECK", "STATE", "DETAIL"], rows, ""))?;
+    match checks.iter().filter(|check| !check.ok && !check.optional).count() {
+        0 => Ok(()),
+        failed => Err(Failure::new(
+            show::count(failed, "check failed", "checks failed"),
+            "each is listed with its fix",
+        )),
     }
 }
 

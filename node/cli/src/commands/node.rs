@@ -3,6 +3,7 @@
 mod disable;
 pub(super) mod enable;
 mod invite;
+mod probe;
 mod relay;
 mod revoke;
 mod run;
@@ -16,6 +17,7 @@ commands! {
     Enable => enable,
     Invite => invite,
     Status => status,
+    Probe => probe,
     Start => start,
     Stop => stop,
     Run => run,

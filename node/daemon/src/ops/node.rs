@@ -2,14 +2,15 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use agents_api::{
     Failure, Result,
-    node::{self as api, Count, Find, Inspect, List, Relay, Status, Stop},
+    node::{self as api, Check, Count, Find, Inspect, List, Relay, Status, Stop, TestSandbox},
 };
 use agents_log::{Replica, now, sync::SyncError};
+use agents_runner::probe::{self, Finding};
 use agents_shared::text;
 use tokio::task::block_in_place;
 
 use super::Perform;
-use crate::{network::RelayState, node::Node, stored::Confirmed};
+use crate::{config::Config, network::RelayState, node::Node, stored::Confirmed};
 
 /// Fewer digits of a key could be a mistyped name.
 const KEY_PREFIX: usize = 6;
@@ -104,6 +105,21 @@ impl Perform for List {
 impl Perform for Find {
     async fn perform(self, node: &Arc<Node>) -> Result<api::Node> {
         block_in_place(|| find(node, &self.name))
+    }
+}
+
+impl Perform for TestSandbox {
+    async fn perform(self, node: &Arc<Node>) -> Result<Vec<Check>> {
+        let (places, policy) = (node.places.clone(), Config::load(&node.home)?.jobs);
+        let findings = tokio::task::spawn_blocking(move || probe::run(&places, &policy)).await?;
+        let check = |Finding { check, detail, fix, optional }| Check {
+            check: check.into(),
+            ok: fix.is_none(),
+            optional,
+            detail,
+            fix: fix.map(Into::into),
+        };
+        Ok(findings.into_iter().map(check).collect())
     }
 }
 

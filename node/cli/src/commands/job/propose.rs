@@ -1,13 +1,13 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use agents_api::{
-    Failure, Hint, Result,
-    job::{Action, Job, Mode, Packed, Propose, Sandbox, Terms},
+    Hint, Result,
+    job::{Action, Job, Mode, Propose, Sandbox, Terms},
     node::Choose,
 };
-use agents_runner::repository::{Checkout, RepositoryError};
 use agents_shared::{Millis, limits};
 
+use super::pack::Pushing;
 use crate::{parse, secrets::Signer, shell::Shell};
 
 /// Propose a job; nothing runs until it is approved
@@ -28,6 +28,8 @@ pub(crate) struct Args {
     model: Option<String>,
     #[command(flatten)]
     conditions: Conditions,
+    #[command(flatten)]
+    pushing: Pushing,
     /// Sign it in the same step
     #[arg(long)]
     approve: bool,
@@ -64,7 +66,7 @@ pub(crate) struct Conditions {
     #[arg(long, value_name = "COMMAND")]
     setup: Option<String>,
     /// Let it reach this host unasked, such as `example.org` or `*.example.org`; may be repeated
-    #[arg(long, value_name = "HOST")]
+    #[arg(long, value_name = "HOST", value_parser = domain)]
     allow_domain: Vec<String>,
     /// Give it no network, but for its agent's model
     #[arg(long, conflicts_with_all = ["no_sandbox", "open_network", "allow_domain"])]
@@ -90,7 +92,7 @@ impl Args {
         let signer = self.approve.then(|| Signer::new(shell)).transpose()?;
         let scratch = shell.scratch()?;
         let progress = shell.progress("Packing");
-        let repository = self.repo.map(|dir| pack(&dir, scratch.path())).transpose()?;
+        let repository = self.repo.map(|dir| self.pushing.pack(&dir, scratch.path())).transpose()?;
         let job = shell.call(&Propose { repository, ..proposal })?;
         drop((scratch, progress));
         conclude(shell, &job, signer)
@@ -143,33 +145,6 @@ fn dollars(text: &str) -> std::result::Result<u64, &'static str> {
         .ok_or("expected an amount such as 2.50")
 }
 
-/// Bundles the repository at `dir`, uncommitted changes included, into `scratch`.
-pub(crate) fn pack(dir: &Path, scratch: &Path) -> Result<Packed> {
-    let packed = Checkout::find(dir).and_then(|it| it.pack(scratch)).map_err(explain)?;
-    Ok(Packed {
-        name: packed.name,
-        remote: None,
-        policy: None,
-        head: packed.head,
-        commit: packed.commit,
-        bundle: packed.bundle,
-    })
-}
-
-pub(super) fn explain(error: RepositoryError) -> Failure {
-    let hint = match &error {
-        RepositoryError::NoGit => "install git",
-        RepositoryError::NotARepository { .. } => {
-            "name a git work tree as the repository, or make one with `git init`"
-        }
-        RepositoryError::Unsupported(_) => {
-            "use a full clone (`git fetch --unshallow`) that has no LFS files"
-        }
-        RepositoryError::Nested(_) => {
-            "if the job does not need it and it is untracked, list it in .git/info/exclude"
-        }
-        RepositoryError::Git(..) => "put right what git names, and try again",
-        RepositoryError::Io(_) => "check that the disk has room",
-    };
-    Failure::new(error, hint)
+fn domain(text: &str) -> std::result::Result<String, agents_runner::NotADomain> {
+    text.parse::<agents_runner::Domain>().map(|_| text.into())
 }
