@@ -7,14 +7,17 @@ use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use crate::{
-    Desk, Error, Invalid, Reader, knowledge,
+    Desk, Error, Invalid, Reader, Target, knowledge,
     links::{Mention, TITLE},
-    record::{Content, Kind, Register},
+    record::{Clash, Content, Kind, Register},
     task,
     view::{Facet, Relation},
 };
 
-/// Concurrent values of one field. Setting the field again settles it.
+/// What a [`Clash`] is listed under.
+const BODY: &str = "body";
+
+/// Concurrent values of one field, or of one place in the body. Setting it again settles it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Conflict {
     /// A field's name, or a list's name and a key, such as `label:urgent`.
@@ -103,6 +106,17 @@ impl Desk<'_> {
         value: &Option<String>,
     ) -> Result<RecordId, Error> {
         let mut patch = self.open(kind, name)?;
+        let is_meant = |clash: &&Clash| {
+            field == BODY && [&clash.0, &clash.1].map(Some).contains(&value.as_ref())
+        };
+        if let (Some(clash), Some(kept)) = (patch.latest.clashes.iter().find(is_meant), value) {
+            let (find, replace) = (Some(clash.fused()), Some(kept.clone()));
+            return self.draft(self.revise(
+                kind,
+                &Target { find, replace, ..Target::new(patch.id) },
+                &None,
+            )?);
+        }
         let register = within(&patch.latest)
             .find(|(register, values)| register.to_string() == field && values.contains(value))
             .map(|(register, _)| register.clone())
@@ -117,11 +131,19 @@ pub(crate) fn of(content: &Content) -> Vec<Conflict> {
         field: register.to_string(),
         values: values.clone(),
     };
-    within(content).map(conflict).collect()
+    let of_body = content.clashes.iter().map(|Clash(one, other)| Conflict {
+        field: BODY.into(),
+        values: vec![Some(one.clone()), Some(other.clone())],
+    });
+    within(content).map(conflict).chain(of_body).collect()
+}
+
+pub(crate) fn has_any(content: &Content) -> bool {
+    !content.clashes.is_empty() || within(content).next().is_some()
 }
 
 /// The registers with several values, but for those that no person sets or needs to settle.
-pub(crate) fn within(content: &Content) -> impl Iterator<Item = (&Register, &Vec<Option<String>>)> {
+fn within(content: &Content) -> impl Iterator<Item = (&Register, &Vec<Option<String>>)> {
     content.registers.iter().filter(|(register, values)| {
         values.len() > 1
             && match register {

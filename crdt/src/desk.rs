@@ -98,7 +98,9 @@ impl<'a> Desk<'a> {
         if let Some(more) = &target.append {
             let gap =
                 if patch.body().is_empty() || patch.body().ends_with('\n') { "" } else { "\n" };
-            patch.set_body(Some([patch.body(), gap, more].concat()));
+            // Lines that two machines append must not run into each other.
+            let end = if more.ends_with('\n') { "" } else { "\n" };
+            patch.set_body(Some([patch.body(), gap, more, end].concat()));
         }
         Ok(patch)
     }

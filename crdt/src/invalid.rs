@@ -33,13 +33,17 @@ pub enum Invalid {
     Lacks(&'static str, String),
     #[error("the {what} `{name}` belongs to {by} already")]
     Taken { what: &'static str, name: String, by: String },
+    #[error(
+        "there is no project `{0}`, which AGENTS_PROJECT, `git config agents.project` or a .agents/project file names"
+    )]
+    UnknownSetting(String),
     #[error("this folder belongs to no project")]
     NoProject,
     #[error("this machine has yet to receive the space's first key")]
     NoKey,
 
-    #[error("`{what}` was changed after revision {seen}; the latest is {latest}")]
-    Stale { what: String, seen: String, latest: String },
+    #[error("{what} was changed after revision {seen}")]
+    Stale { what: String, seen: String },
     #[error("the text to find is in the body {0} times, and must be there once")]
     Matches(usize),
     #[error("setting `{0}` to {1} would make a loop")]
@@ -57,7 +61,7 @@ impl Invalid {
     pub fn hint(&self) -> String {
         const SYNC: &str = "if it was made on another machine, run `agents sync` first";
         match self {
-            Self::Unknown { kind: Kind::Project, .. } => {
+            Self::Unknown { kind: Kind::Project, .. } | Self::UnknownSetting(_) => {
                 format!(
                     "see `agents project list`, or make it with `agents project add NAME`; {SYNC}"
                 )

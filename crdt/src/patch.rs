@@ -6,7 +6,7 @@ use agents_shared::{EntryId, RecordId, codec, limits};
 
 use crate::{
     Event, Invalid,
-    record::{Content, Edit, Kind, Op, Register, diff},
+    record::{Content, Edit, Kind, Op, Register, collide, diff},
 };
 
 /// The value of a register that only needs to have one.
@@ -174,6 +174,10 @@ impl Patch {
         self.body = body.map(Into::into).or(self.body.take());
     }
 
+    fn overtaken(&self, what: impl ToString) -> Invalid {
+        Invalid::Stale { what: what.to_string(), seen: self.seen().revision.to_string() }
+    }
+
     /// The event, unless nothing changes.
     pub(crate) fn finish(mut self) -> Result<Option<Event>, Invalid> {
         if let Some(stale) = &self.stale {
@@ -182,8 +186,7 @@ impl Patch {
             self.writes.retain(|to, value| latest.registers.get(to) != Some(&vec![value.clone()]));
             let was_changed = |to: &&Register| stale.registers.get(to) != latest.registers.get(to);
             if let Some(register) = self.writes.keys().find(was_changed) {
-                let (seen, latest) = (stale.revision.to_string(), latest.revision.to_string());
-                return Err(Invalid::Stale { what: register.to_string(), seen, latest });
+                return Err(self.overtaken(format_args!("`{register}`")));
             }
         }
         if self.writes.len() > limits::CHANGES {
@@ -196,9 +199,16 @@ impl Patch {
             let size = merged_size.max(new.len());
             return Err(Invalid::TooLong { what: "body", size, limit: limits::TEXT });
         }
-        // A repeated request must not insert its text a second time.
-        let is_there = self.stale.is_some() && new == self.latest.body;
-        let splices = if self.body.is_some() && !is_there { diff(old, new) } else { Vec::new() };
+        let mut splices = if self.body.is_some() { diff(old, new) } else { Vec::new() };
+        if self.stale.is_some() && new == self.latest.body {
+            // A repeated request must not insert its text a second time.
+            splices.clear();
+        } else if !splices.is_empty()
+            && self.stale.is_some()
+            && collide(&splices, &diff(old, &self.latest.body))
+        {
+            return Err(self.overtaken("the same place in the body"));
+        }
 
         let sets = self.writes.into_iter().map(|(register, value)| Op::Set(register, value));
         let ops = sets.chain(splices.into_iter().map(Op::Splice)).collect();

@@ -8,11 +8,14 @@ use crate::{
     Error, Invalid,
     project::{self, Clues},
     record::{Content, Kind, Record},
+    task,
     view::{Facet, Filed, Lookup, View},
 };
 
 /// Stands between a name and the start of an id, where two machines gave one name to two records.
 const TWIN: char = '~';
+/// The digits of an id that lists show.
+const SHORT_ID: usize = 8;
 /// How many records to offer when a name is ambiguous.
 const SEVERAL: usize = 8;
 
@@ -75,36 +78,55 @@ impl<'a> Reader<'a> {
         Ok(Some(earlier.ok_or_else(|| Invalid::Lacks("revision", revision.into()))?))
     }
 
+    /// A few letters may be a label or a title as well as the start of an id, and then they are the name.
     pub(crate) fn candidates(&self, kind: Kind, name: &str) -> Result<Vec<Filed>, Error> {
+        let by_id = || -> Result<Vec<Filed>, Error> {
+            let ids = match self.view.find_record(kind, name)? {
+                Lookup::Nothing => Vec::new(),
+                Lookup::One(id) => vec![id],
+                Lookup::Several(ids) => ids,
+            };
+            self.existing(kind, ids)
+        };
+        if name.len() >= SHORT_ID {
+            return by_id().and_then(|found| {
+                if found.is_empty() { self.by_name(kind, name) } else { Ok(found) }
+            });
+        }
+        // Ids are shown in lower case, so `C3` is a finding even where there is no such finding.
+        let may_be_id = kind != Kind::Project && !name.contains(char::is_uppercase);
+        self.by_name(kind, name)
+            .and_then(|found| if found.is_empty() && may_be_id { by_id() } else { Ok(found) })
+    }
+
+    fn by_name(&self, kind: Kind, name: &str) -> Result<Vec<Filed>, Error> {
         let shelf = self.view.shelf(kind);
         let mut named = shelf.with(&Facet::name(name)).into_owned();
+        if let (true, Some((name, start))) = (named.is_empty(), name.rsplit_once(TWIN)) {
+            let mut twins = self.read(kind, shelf.with(&Facet::name(name)).into_owned())?;
+            twins.retain(|filed| filed.id.to_string().starts_with(start));
+            if !twins.is_empty() {
+                return Ok(twins);
+            }
+        }
         // Every project has its H1, so one in another project is never the one that is meant.
         if kind == Kind::Knowledge && !named.is_empty() {
             let here = self.projects_here()?;
             if !here.is_empty() {
                 named &= self.in_projects(kind, &here) | self.outside_projects(kind, named.clone());
             }
-            return self.nearest(kind, &named);
         }
-        let mut found = self.nearest(kind, &named)?;
-        if let (true, Some((name, start))) = (found.is_empty(), name.rsplit_once(TWIN)) {
-            found = self.read(kind, shelf.with(&Facet::name(name)).into_owned())?;
-            found.retain(|filed| filed.id.to_string().starts_with(start));
-        }
-        if found.is_empty() {
-            let ids = match self.view.find_record(kind, name)? {
-                Lookup::Nothing => Vec::new(),
-                Lookup::One(id) => vec![id],
-                Lookup::Several(ids) => ids,
-            };
-            found = self.existing(kind, ids)?;
-        }
-        if found.is_empty() {
-            let titled = shelf.with(&Facet::text(Facet::Title, name));
-            let active = &*titled & &*shelf.with(&Facet::Open);
-            found = self.nearest(kind, if active.is_empty() { &titled } else { &active })?;
-        }
-        Ok(found)
+        let in_use = if named.is_empty() {
+            named = shelf.with(&Facet::text(Facet::Title, name)).into_owned();
+            &named & &*shelf.with(&Facet::Open)
+        } else {
+            self.undropped(kind, &named)
+        };
+        self.nearest(kind, if in_use.is_empty() { &named } else { &in_use })
+    }
+
+    fn undropped(&self, kind: Kind, records: &RoaringBitmap) -> RoaringBitmap {
+        records - &*self.view.shelf(kind).with(&Facet::Status(task::Status::Dropped))
     }
 
     /// Of several records with one name, those in this folder's project, if any are.
@@ -132,14 +154,18 @@ impl<'a> Reader<'a> {
         Ok(records.collect::<Result<_, _>>()?)
     }
 
-    /// The records that have this name in one project, or outside all.
+    /// The records that have this name in one project, or outside all. A dropped task gives its ref up.
     pub(crate) fn named(
         &self,
         kind: Kind,
         name: &str,
         project: Option<RecordId>,
     ) -> Result<RoaringBitmap, Error> {
-        self.beside(kind, self.view.shelf(kind).with(&Facet::name(name)).into_owned(), project)
+        self.beside(
+            kind,
+            self.undropped(kind, &self.view.shelf(kind).with(&Facet::name(name))),
+            project,
+        )
     }
 
     /// Those of `records` that are in one project, or outside all.

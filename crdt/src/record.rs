@@ -7,6 +7,7 @@
 //! the whole history: registers in `history`, the body in `body`.
 
 mod body;
+mod clash;
 mod content;
 mod history;
 mod revision;
@@ -19,7 +20,9 @@ use agents_shared::{EntryId, Millis, RecordId};
 use serde::{Deserialize, Serialize};
 
 use self::history::History;
+pub(crate) use self::splice::collide;
 pub use self::{
+    clash::Clash,
     content::Content,
     revision::Revision,
     splice::{Splice, diff},
@@ -137,7 +140,7 @@ pub(crate) struct Record {
     /// All edits, each after those that it names.
     pub(crate) history: Vec<Position>,
     /// The body where branches last parted. The next merge usually starts there or later.
-    checkpoint: Option<(Position, String)>,
+    checkpoint: Option<(Position, body::Body)>,
 }
 
 impl Logged {
@@ -173,10 +176,10 @@ impl Record {
         if edits.peek().is_some() {
             let earlier = self.history.iter().copied().map(load);
             let history = History::new(earlier.chain(edits.map(Ok)).collect::<Result<_, E>>()?);
-            let body = body::merged(&history, &mut self.checkpoint);
+            let body::Body { text: body, clashes } = body::merged(&history, &mut self.checkpoint);
             let heads: Vec<_> = history.heads().into_iter().map(|at| &history.edits[at]).collect();
             let revision = Revision::of(heads.iter().map(|head| head.id));
-            self.content = Content { body, revision, ..history.content() };
+            self.content = Content { body, clashes, revision, ..history.content() };
             self.heads = heads.iter().map(|head| head.position).collect();
             self.heads.sort();
             self.history = history.edits.iter().map(|logged| logged.position).collect();
@@ -198,6 +201,7 @@ impl Record {
             content.registers.insert(register.clone(), vec![value.clone()]);
         }
         splice::apply(&mut content.body, logged.edit.splices());
+        clash::forget_mended(&mut content.clashes, &content.body);
         if self.history.is_empty() {
             content.created = logged.at;
         }

@@ -262,7 +262,7 @@ impl Reader<'_> {
 }
 
 pub(crate) fn facets(content: &Content) -> Vec<Facet> {
-    let (status, claims) = (Status::of(content), content.items(CLAIM).count());
+    let status = Status::of(content);
     let text = |field, facet| content.text(field).map(|text| Facet::text(facet, text));
     let facets = [
         Some(Facet::Status(status)),
@@ -270,11 +270,11 @@ pub(crate) fn facets(content: &Content) -> Vec<Facet> {
         status.is_open().then_some(Facet::Open),
         text(OWNER, Facet::Owner),
         text(STAGE, Facet::Stage),
-        text(REF, Facet::Name).filter(|_| status != Status::Dropped),
+        text(REF, Facet::Name),
         content.field(PARENT).map(Facet::Parent),
         content.field(DUE).map(|due: Due| Facet::Due(due.day())),
         reminder(content).map(|_| Facet::Reminds),
-        (claims > 0).then_some(Facet::Claimed),
+        claim::is_held(content).then_some(Facet::Claimed),
         claim::is_contested(content).then_some(Facet::Contested),
     ];
     facets.into_iter().flatten().collect()

@@ -4,6 +4,7 @@
 
 mod facet;
 mod fold;
+mod news;
 mod query;
 mod shelf;
 mod store;
@@ -21,6 +22,7 @@ pub(crate) use self::{
     shelf::{Filed, Shelf},
 };
 pub use self::{
+    news::News,
     query::Lookup,
     store::{MemoryStore, Rows, SledStore, Store, StoreError},
     web::Relation,
@@ -29,7 +31,7 @@ use crate::{Unusable, machine::Machine, record::Kind};
 
 /// Raised with any change to what is stored or to how events fold, which rebuilds the view and so
 /// takes up the entries that an earlier release set aside.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 
 /// The first byte of a key.
 #[derive(Clone, Copy)]
@@ -43,6 +45,8 @@ enum Table {
     Jobs = b'j',
     /// Empty values, by a job's id and that of a later attempt at it.
     Attempts = b'a',
+    /// [`News`], by its time and its entry.
+    News = b'n',
 }
 
 impl Table {

@@ -78,3 +78,11 @@ fn every_setting_in_the_example_configuration_is_one() {
             && config.providers["claude"].command.is_some()
     );
 }
+
+#[test]
+fn help_describes_each_command() {
+    let world = world!();
+    let laptop = world.machine("laptop");
+    assert!(laptop.ok(&["--help"]).contains("List your machines"));
+    assert!(laptop.ok(&["task", "--help"]).contains("Add a task"));
+}

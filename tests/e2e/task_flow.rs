@@ -142,6 +142,8 @@ fn an_edit_from_a_stale_revision_merges_or_is_refused() {
 
     let stale = ["task", "edit", &id, "--revision", &seen];
     laptop.fails(&[&stale[..], &["--title", "Older"]].concat(), "`title` was changed");
+    laptop
+        .fails(&[&stale[..], &["--body", "Uno.\n\nTwo.\n"]].concat(), "the same place in the body");
     let merged =
         laptop.json(&[&stale[..], &["--body", "One.\n\nSecond.\n", "--owner", "me"]].concat());
     assert_eq!(
@@ -167,7 +169,7 @@ fn an_edit_from_a_stale_revision_merges_or_is_refused() {
         "--revision",
         &field(&merged, "revision"),
     ]);
-    assert_eq!(last["body"], "First.\n\nSecond.\nThree.");
+    assert_eq!(last["body"], "First.\n\nSecond.\nThree.\n");
 }
 
 #[test]
@@ -306,4 +308,36 @@ fn no_field_can_drive_the_terminal() {
             "{command:?}"
         );
     }
+}
+
+#[test]
+fn a_name_is_never_taken_for_the_start_of_another_records_id() {
+    let world = world!();
+    let laptop = lone(&world);
+    let (task, note) = (add(&laptop, "Other", &[]), crate::knowledge::add(&laptop, "Other", &[]));
+    let name = &task[..2];
+    let dropped = add(&laptop, "Ticket", &["--ref", name]);
+    laptop.ok(&["task", "drop", name]);
+    assert_eq!(laptop.json(&["task", "show", name])["id"], dropped);
+    assert_eq!(titles(&laptop, &["list", "--all", "--ref", name]), ["Ticket"]);
+    let again = add(&laptop, "Ticket again", &["--ref", name]);
+    assert_eq!(laptop.json(&["task", "show", name])["id"], again);
+
+    let titled = crate::knowledge::add(&laptop, &note[..2], &[]);
+    assert_eq!(laptop.json(&["knowledge", "show", &note[..2]])["id"], titled);
+    let notes = (0..).map(|_| crate::knowledge::add(&laptop, "More", &[]));
+    let like_a_label =
+        notes.map(|id| id[..3].to_uppercase()).find(|it| it.contains(char::is_alphabetic));
+    laptop.fails(&["knowledge", "deprecate", &like_a_label.unwrap()], "no note");
+}
+
+#[test]
+fn a_task_cannot_grow_too_large_to_repeat() {
+    let world = world!();
+    let laptop = lone(&world);
+    let id = add(&laptop, "Stocktake", &["--repeat", "monthly"]);
+    let add_steps = [&["task", "step", &id][..], &["Count"; 600]].concat();
+    laptop.ok(&add_steps);
+    laptop.fails(&add_steps, "1,000 steps");
+    assert_eq!(laptop.json(&["task", "done", &id])["next"]["steps"].as_array().unwrap().len(), 600);
 }

@@ -51,6 +51,13 @@ fn a_claim_is_renewed_released_or_runs_out() {
     assert_eq!((&task["claim"]["by"], &task["lost_claims"]), (&json!("third"), &json!([])));
     laptop.ok(&["task", "done", &id]);
     laptop.fails(&["task", "claim", &id, "--as", "third"], "the task is done");
+
+    // Neither an old claim nor a released one says anything about who is at it now.
+    assert_eq!(laptop.json(&["task", "edit", &id, "--status", "todo"])["claim"], json!(null));
+    laptop.ok(&["task", "claim", &id, "--as", "fourth"]);
+    laptop.ok(&["task", "release", &id, "--force"]);
+    laptop.ok(&["task", "edit", &id, "--status", "doing"]);
+    assert_eq!(titles(&laptop, &["ready"]), [""; 0]);
 }
 
 #[test]
@@ -197,4 +204,53 @@ fn conflicts_lists_concurrent_values_and_settles_them() {
         (&conflicts[0]["values"][1], &conflicts[1]["values"][0])
     );
     assert_eq!(laptop.json(&["conflicts"]), json!([]));
+}
+
+#[test]
+fn a_claim_that_was_released_unseen_does_not_beat_one_that_stands() {
+    let world = world!();
+    let (_relay, laptop, server) = world.pair();
+    let id = laptop.add_task("Contested");
+    apart([&laptop, &server], |machine| {
+        let steps: &[_] = if machine.name == "laptop" {
+            &["claim", "release", "claim", "release"]
+        } else {
+            &["claim"]
+        };
+        steps.iter().for_each(|step| _ = machine.ok(&["task", step, &id, "--as", "agent"]));
+    });
+    let task = laptop.json(&["task", "show", &id]);
+    assert_eq!((&task["claim"]["machine"], &task["lost_claims"]), (&json!("server"), &json!([])));
+}
+
+#[test]
+fn a_word_that_both_machines_replaced_is_a_conflict() {
+    let world = world!();
+    let (_relay, laptop, server) = world.pair();
+    let id = add(&laptop, "Limits", &["--body", "The timeout is 30 seconds.\n"]);
+    apart([&laptop, &server], |machine| {
+        let seconds = if machine.name == "laptop" { "45" } else { "60" };
+        machine.ok(&[
+            "task",
+            "edit",
+            &id,
+            "--find",
+            "30",
+            "--replace",
+            seconds,
+            "--append",
+            &machine.name,
+        ]);
+    });
+
+    let conflicts = laptop.json(&["conflicts"]);
+    assert_eq!(each(&conflicts, "field"), ["body"]);
+    laptop.ok(&["conflicts", "settle", &id, "--keep", "2"]);
+    converge(&[&laptop, &server]);
+    let (task, kept) =
+        (server.json(&["task", "show", &id]), conflicts[0]["values"][1].as_str().unwrap());
+    let mut lines: Vec<_> = task["body"].as_str().unwrap().lines().collect();
+    lines.sort();
+    assert_eq!(lines, [&format!("The timeout is {kept} seconds."), "laptop", "server"]);
+    assert_eq!(task["conflicts"], json!([]));
 }

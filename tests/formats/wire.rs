@@ -13,7 +13,6 @@ use agents_log::{
     sync::Message,
     trust,
 };
-use agents_runner::Stream;
 use agents_shared::{BlobId, Digest, EntryId, JobId, PublicKey, SigningKey, codec};
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -125,7 +124,7 @@ fn hello() -> Hello {
 fn ask() -> Signal {
     Signal::Ask(
         Digest([4; 32]),
-        Question::Tail { job: JobId([5; 32]), stream: Stream::Output, offset: 300 },
+        Question::Tail { job: JobId([5; 32]), stream: agents_runner::Stream::Output, offset: 300 },
     )
 }
 

@@ -62,7 +62,7 @@ impl Reader<'_> {
     pub fn wording(&self, name: &str) -> Result<Wording, Error> {
         let note = self.find(Kind::Knowledge, name)?;
         Status::of(&note.record.content).must_be_active("the note")?;
-        if conflict::within(&note.record.content).next().is_some() {
+        if conflict::has_any(&note.record.content) {
             return Err(Invalid::Needs(
                 "the note has a conflict, which `agents conflicts` settles",
             )

@@ -42,7 +42,13 @@ pub(super) fn note(note: &Knowledge) -> String {
         .map(|source| format!("\n(source: {source})"));
     let body =
         format!("{label}{}\n{}{}", note.title, note.body.trim_end(), source.collect::<String>());
-    format!("\n[{} {}, {authority}, on {machine}]\n{}", note.r#type, note.id.short(), lines(&body))
+    let doubt = if note.conflicts.is_empty() { "" } else { ", with conflicting edits" };
+    format!(
+        "\n[{} {}, {authority}, on {machine}{doubt}]\n{}",
+        note.r#type,
+        note.id.short(),
+        lines(&body)
+    )
 }
 
 fn lines(words: &str) -> String {

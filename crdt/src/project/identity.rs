@@ -49,7 +49,13 @@ impl Reader<'_> {
 
     pub(crate) fn projects_here(&self) -> Result<Vec<RecordId>, Error> {
         match self.clues {
-            Some(Clues { setting: Some(name), .. }) if name != HERE => self.project_ids(name),
+            Some(Clues { setting: Some(name), .. }) if name != HERE => match self.project_ids(name)
+            {
+                Err(Error::Invalid(crate::Invalid::Unknown { name, .. })) => {
+                    Err(crate::Invalid::UnknownSetting(name).into())
+                }
+                found => found,
+            },
             Some(clues) => self.marked_by(clues),
             None => Ok(Vec::new()),
         }

@@ -8,14 +8,25 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use agents_log::Position;
-use agents_shared::{Digest, codec};
+use agents_shared::Digest;
 use automerge::{
     ActorId, Automerge, ObjId, ObjType, ROOT, ReadDoc, TextEncoding, transaction::Transactable,
 };
 
-use super::{History, splice};
+use serde::{Deserialize, Serialize};
+
+use super::{Clash, History, Splice, clash, splice};
 
 const SOUND: &str = "our own document accepts splices that fit it";
+
+/// How far into a replaced stretch another branch's replacement is noticed, in code points.
+const WATCHED: usize = 1024;
+
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+pub(super) struct Body {
+    pub(super) text: String,
+    pub(super) clashes: Vec<Clash>,
+}
 
 /// The edits between some heads and their base.
 struct Span {
@@ -33,9 +44,9 @@ enum Step {
 }
 
 /// The body at the heads of `history`. `checkpoint` is a known body at one edit, and is moved up.
-pub(super) fn merged(history: &History, checkpoint: &mut Option<(Position, String)>) -> String {
+pub(super) fn merged(history: &History, checkpoint: &mut Option<(Position, Body)>) -> Body {
     // The base's own body may need an earlier merge, and so on: plan backwards, then go forwards.
-    let (mut steps, mut heads, mut body) = (Vec::new(), history.heads(), String::new());
+    let (mut steps, mut heads, mut body) = (Vec::new(), history.heads(), Body::default());
     loop {
         heads = match (&heads[..], &*checkpoint) {
             ([], _) => break,
@@ -57,18 +68,21 @@ pub(super) fn merged(history: &History, checkpoint: &mut Option<(Position, Strin
     }
     for step in steps.into_iter().rev() {
         match step {
-            Step::Apply(index) => splice::apply(&mut body, history.edits[index].edit.splices()),
+            Step::Apply(index) => {
+                splice::apply(&mut body.text, history.edits[index].edit.splices())
+            }
             Step::Merge(span) => {
                 *checkpoint = span.base.map(|base| (history.edits[base].position, body.clone()));
-                if span
-                    .edits
-                    .iter()
-                    .any(|&index| history.edits[index].edit.splices().next().is_some())
-                {
-                    body = span.replay(history, &body);
+                if span.is_one_after_another(history) {
+                    let splices =
+                        span.edits.iter().flat_map(|&index| history.edits[index].edit.splices());
+                    splice::apply(&mut body.text, splices);
+                } else {
+                    span.replay(history, &mut body);
                 }
             }
         }
+        clash::forget_mended(&mut body.clashes, &body.text);
     }
     body
 }
@@ -89,8 +103,23 @@ impl Span {
         Self { heads, base: frontier.pop_last().flatten().map(|(_, index)| index), edits }
     }
 
-    fn replay(&self, history: &History, base_body: &str) -> String {
-        let (seed, text) = seed(base_body);
+    /// Whether each edit that changes the body had seen all earlier ones that do, as is usual.
+    fn is_one_after_another(&self, history: &History) -> bool {
+        let (mut seen, mut count) = (BTreeMap::new(), 0);
+        self.edits.iter().all(|&index| {
+            let before = history.parents[index].iter().filter_map(|parent| seen.get(parent)).max();
+            let (before, splices) =
+                (*before.unwrap_or(&0), history.edits[index].edit.splices().next().is_some());
+            let saw_all = before == count;
+            count += usize::from(splices);
+            seen.insert(index, before + usize::from(splices));
+            saw_all || !splices
+        })
+    }
+
+    fn replay(&self, history: &History, body: &mut Body) {
+        let creations = Creations::within(self, history);
+        let (seed, text) = seed(if self.base.is_some() { &body.text } else { &creations.shared });
         let inputs = |index: usize| match &history.parents[index][..] {
             [] => vec![None],
             parents => parents.iter().copied().map(Some).collect(),
@@ -103,30 +132,93 @@ impl Span {
         }
         branches.documents.insert(self.base, seed);
 
+        // For each character that was replaced, what took its place on each branch.
+        let mut replacements = BTreeMap::<_, Vec<&str>>::new();
         for &index in &self.edits {
             let logged = &history.edits[index];
             let mut document = branches.join(&inputs(index));
             // Two machines that create one record with one text make the very same change.
-            let actor = match logged.previous.is_empty() {
-                true => {
-                    Digest::derive(
-                        "agents creation v1",
-                        &codec::encode(&Vec::from_iter(logged.edit.splices())),
-                    )
-                    .0
+            let (actor, splices) = match creations.own.get(&index) {
+                Some(own) => {
+                    (Digest::derive("agents creation v1", own.insert.as_bytes()).0, vec![own])
                 }
-                false => logged.id.0,
+                None => (logged.id.0, logged.edit.splices().collect()),
             };
             let mut transaction = document.set_actor(ActorId::from(actor)).transaction();
-            for splice in logged.edit.splices() {
+            for splice in splices {
                 let (at, delete) = splice.clamped(transaction.length(&text));
+                for place in
+                    (at..at + delete).take(if splice.insert.is_empty() { 0 } else { WATCHED })
+                {
+                    let character = transaction.get_cursor(&text, place, None).expect(SOUND);
+                    replacements.entry(character.to_bytes()).or_default().push(&splice.insert);
+                }
                 transaction.splice_text(&text, at, delete as isize, &splice.insert).expect(SOUND);
             }
             transaction.commit();
             branches.documents.insert(Some(index), document);
         }
-        branches.join(&heads).text(&text).expect(SOUND)
+        body.text = branches.join(&heads).text(&text).expect(SOUND);
+
+        let openings =
+            creations.own.values().map(|own| own.insert.as_str()).filter(|it| !it.is_empty());
+        let openings = Vec::from_iter(BTreeSet::from_iter(openings));
+        for rivals in BTreeSet::from_iter(replacements.into_values().chain([openings])) {
+            clash::find(&mut body.clashes, &rivals, &body.text);
+        }
     }
+}
+
+/// Separate creations of one record, such as a repeating task's next occurrence. The words that they all
+/// start and end with are there once, and each puts its own between.
+struct Creations {
+    shared: String,
+    own: BTreeMap<usize, Splice>,
+}
+
+impl Creations {
+    fn within(span: &Span, history: &History) -> Self {
+        let text = |&index: &usize| {
+            let mut text = String::new();
+            splice::apply(&mut text, history.edits[index].edit.splices());
+            (index, text)
+        };
+        let texts: Vec<_> = span
+            .edits
+            .iter()
+            .filter(|&&index| history.parents[index].is_empty())
+            .map(text)
+            .collect();
+        let mut rests: Vec<Vec<_>> = texts.iter().map(|(_, text)| words(text)).collect();
+        let first = rests.first().cloned().unwrap_or_default();
+        let start = (0..first.len())
+            .take_while(|&at| rests.iter().all(|it| it.get(at) == Some(&first[at])))
+            .count();
+        rests.iter_mut().for_each(|rest| _ = rest.drain(..start));
+        let is_shared = |(back, word): &(usize, &&str)| {
+            rests.iter().all(|it| it.iter().nth_back(*back) == Some(word))
+        };
+        let end = first.iter().rev().enumerate().take_while(is_shared).count();
+
+        let opening = first[..start].concat();
+        let own = texts.iter().zip(&rests).map(|((index, _), rest)| {
+            (
+                *index,
+                Splice {
+                    at: opening.chars().count() as u32,
+                    delete: 0,
+                    insert: rest[..rest.len() - end].concat(),
+                },
+            )
+        });
+        Self { own: own.collect(), shared: opening + &first[first.len() - end..].concat() }
+    }
+}
+
+/// Stretches of ASCII white space and of all else, in turn. No Unicode table has a say in the format.
+fn words(text: &str) -> Vec<&str> {
+    let runs = text.as_bytes().chunk_by(|a, b| a.is_ascii_whitespace() == b.is_ascii_whitespace());
+    runs.filter_map(|run| str::from_utf8(run).ok()).collect()
 }
 
 /// The document after each edit that still has a use, so one for each open branch.

@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, str::FromStr};
 use agents_shared::{Millis, RecordId};
 use serde::{Deserialize, Serialize};
 
-use super::{Register, Revision};
+use super::{Clash, Register, Revision};
 
 /// The same on every node that has the same edits.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,6 +15,8 @@ pub struct Content {
     pub registers: BTreeMap<Register, Vec<Option<String>>>,
     /// The text.
     pub body: String,
+    /// Where in it two branches replaced the same words.
+    pub clashes: Vec<Clash>,
     /// The earliest creation, by its writer's clock.
     pub created: Millis,
     /// The latest edit, by its writer's clock.

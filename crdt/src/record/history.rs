@@ -38,25 +38,35 @@ impl History {
     }
 
     /// The registers and the times. A value stays until an edit that descends from it writes the same
-    /// register, and among those that stay the highest rank wins.
+    /// register, and among those that stay the highest rank wins. Any edit counts as descending from
+    /// every creation, since separate creations of one record stand for one and the same.
     pub(super) fn content(&self) -> Content {
         let mut order: Vec<_> = (0..self.edits.len()).collect();
         order.sort_by_key(|&index| std::cmp::Reverse(self.rank(index)));
         let mut written_later = vec![BTreeSet::<&Register>::new(); order.len()];
         let mut registers = BTreeMap::<_, Vec<_>>::new();
+        let mut edited = BTreeSet::new();
         for index in order {
             let mut written = std::mem::take(&mut written_later[index]);
             for (register, value) in self.edits[index].edit.writes().rev() {
-                if written.insert(register) {
+                let is_edited = self.parents[index].is_empty() && edited.contains(register);
+                if !self.parents[index].is_empty() {
+                    edited.insert(register);
+                }
+                if written.insert(register) && !is_edited {
                     let values = registers.entry(register.clone()).or_default();
                     if !values.contains(value) {
                         values.push(value.clone());
                     }
                 }
             }
-            for &parent in &self.parents[index] {
-                written_later[parent].extend(&written);
+            // The set is handed on and not copied, or a long history would cost its square.
+            let Some((&last, others)) = self.parents[index].split_last() else { continue };
+            others.iter().for_each(|&parent| written_later[parent].extend(&written));
+            if written_later[last].len() < written.len() {
+                std::mem::swap(&mut written_later[last], &mut written);
             }
+            written_later[last].extend(written);
         }
         let creations = self.edits.iter().filter(|logged| logged.previous.is_empty());
         Content {

@@ -30,7 +30,7 @@ impl Splice {
 }
 
 /// The splices that turn `old` into `new`. They replace whole words, so that two changes to one word
-/// do not merge into a third.
+/// meet as a [`super::Clash`], and do not merge letter by letter.
 pub fn diff(old: &str, new: &str) -> Vec<Splice> {
     if old.is_empty() || new.is_empty() {
         let whole = Splice { at: 0, delete: old.chars().count() as u32, insert: new.to_owned() };
@@ -68,6 +68,21 @@ pub fn diff(old: &str, new: &str) -> Vec<Splice> {
         }
     });
     splices.collect()
+}
+
+/// Whether two diffs of one text change the same or neighbouring places in it.
+pub(crate) fn collide(ours: &[Splice], theirs: &[Splice]) -> bool {
+    let places = |splices: &[Splice]| {
+        let mut shift = 0;
+        let place = |splice: &Splice| {
+            let start = i64::from(splice.at) - shift;
+            shift += splice.insert.chars().count() as i64 - i64::from(splice.delete);
+            (start, start + i64::from(splice.delete))
+        };
+        Vec::from_iter(splices.iter().map(place))
+    };
+    let theirs = places(theirs);
+    places(ours).iter().any(|one| theirs.iter().any(|other| one.0 <= other.1 && other.0 <= one.1))
 }
 
 pub(super) fn apply<'a>(text: &mut String, splices: impl Iterator<Item = &'a Splice>) {

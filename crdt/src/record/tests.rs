@@ -105,6 +105,49 @@ fn two_creations_with_one_text_have_it_once() {
 }
 
 #[test]
+fn creations_with_different_texts_share_what_they_have_in_common() {
+    let created = |left, right| {
+        let mut edits = Edits::default();
+        edits.rewrite(&[], "", left);
+        edits.rewrite(&[], "", right);
+        let content = edits.content();
+        (content.body, content.clashes.len())
+    };
+    assert_eq!(
+        created("Water them.", "Water them.\nAnd the fern."),
+        ("Water them.\nAnd the fern.".into(), 0)
+    );
+    assert_eq!(created("a a", "a a a"), ("a a a".into(), 0));
+    let (body, clashes) = created("In the hall now", "In the yard now");
+    assert!(
+        ["In the hallyard now", "In the yardhall now"].contains(&&*body) && clashes == 1,
+        "{body}"
+    );
+}
+
+#[test]
+fn an_edit_overrides_a_creation_that_it_had_not_seen() {
+    let mut edits = Edits::default();
+    let first = edits.add(&[], title("next"));
+    edits.add(&[first], title("renamed"));
+    edits.add(&[], title("next"));
+    assert_eq!(titles(&edits), ["renamed"]);
+}
+
+#[test]
+fn two_replacements_of_one_word_clash_until_the_text_is_mended() {
+    let mut edits = Edits::default();
+    let root = edits.rewrite(&[], "", "the cat sat");
+    let sides =
+        ["the dog sat", "the bird sat"].map(|text| edits.rewrite(&[root], "the cat sat", text));
+    let elsewhere = edits.rewrite(&sides, "the dogbird sat", "the dogbird sat down");
+    assert_eq!(edits.content().clashes, [Clash("dog".into(), "bird".into())]);
+    edits.rewrite(&[elsewhere], "the dogbird sat down", "the dog sat down");
+    edits.rewrite(&[root], "the cat sat", "a cat sat");
+    assert_eq!((edits.content().body, edits.content().clashes), ("a dog sat down".into(), vec![]));
+}
+
+#[test]
 fn any_order_and_batching_of_any_history_gives_one_content() {
     for seed in 0..100 {
         let rng = &mut StdRng::seed_from_u64(seed);

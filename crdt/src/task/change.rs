@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     ATTACHMENT, BLOCKED_BY, CLAIM, CLOSED, DECISION, DUE, Due, LOG, MONTH_DAY, OFF, OWNER, PARENT,
     PRIORITY, Priority, REF, REMIND, REPEAT, Repeat, STAGE, STATUS, STEP, Status, TICKED, Task,
-    find_file, steps, typed_due,
+    claim, find_file, steps, typed_due,
 };
 use crate::{
     Desk, Error, Invalid, Reader, Target,
@@ -20,6 +20,9 @@ use crate::{
     span,
     view::Relation,
 };
+
+const TOO_LARGE: &str =
+    "a task that repeats can have up to 1,000 steps, labels and attachments, and 2 MiB in all";
 
 /// What to set on a task. Whatever is left out stays as it is, and `none` clears a field.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -153,8 +156,18 @@ impl Desk<'_> {
         if before.is_open() && !after.is_open() {
             patch.set(CLOSED, Some(self.now));
         }
-        if before != Status::Done && after == Status::Done {
-            self.repeat(patch.id, &patch.after())?;
+        if !before.is_open() && after.is_open() {
+            claim::end_all(&mut patch);
+        }
+        let finishes = before != Status::Done && after == Status::Done;
+        if patch.value(REPEAT).is_some()
+            && let Some(next) = self.next_occurrence(patch.id, &patch.after())?
+        {
+            // A task that grows too large to come back is refused now, and not when it is finished.
+            match finishes {
+                true => _ = self.draft(next)?,
+                false => _ = next.finish().map_err(|_| Invalid::Needs(TOO_LARGE))?,
+            }
         }
         self.draft(patch)
     }
@@ -291,18 +304,22 @@ impl Desk<'_> {
         }
     }
 
-    /// Drafts the next occurrence. All of it follows from the finished task, and none from the clock,
+    /// All of it follows from the finished task, and none from the clock,
     /// so machines that both finish that one write the same.
-    fn repeat(&mut self, finished: RecordId, content: &Content) -> Result<(), Error> {
+    fn next_occurrence(
+        &self,
+        finished: RecordId,
+        content: &Content,
+    ) -> Result<Option<Patch>, Error> {
         let (Some(repeat), Some::<Due>(due)) = (content.field(REPEAT), content.field(DUE)) else {
-            return Ok(());
+            return Ok(None);
         };
         let month_day = content.field(MONTH_DAY).unwrap_or(due.day().day());
         let (id, Some(next_due)) = (successor(finished), due.after(repeat, month_day)) else {
-            return Ok(());
+            return Ok(None);
         };
         if !self.is_free(Kind::Task, id)? {
-            return Ok(());
+            return Ok(None);
         }
         let mut next = Patch::creating(Kind::Task, id);
         for (register, value) in content.values() {
@@ -320,7 +337,7 @@ impl Desk<'_> {
         next.set(DUE, Some(next_due));
         next.set(MONTH_DAY, (repeat == Repeat::Monthly).then_some(month_day));
         next.set_body(Some(&content.body));
-        self.draft(next).map(drop)
+        Ok(Some(next))
     }
 
     fn local_time(&self) -> ZonedDateTime {

@@ -2,7 +2,8 @@
 //!
 //! Each claimant has a register of its own, holding a turn and an end. A new claim takes a turn above
 //! all that it has seen, and a renewal keeps its turn. The highest turn holds the task, with ties broken
-//! by the claimant, so neither a clock nor a renewal can change who won, or hide who lost.
+//! by the claimant, so neither a clock nor a renewal can change who won, or hide who lost. A release
+//! sets the end to 0, and the turn of each claim that it knows to have lost; neither can win after that.
 
 use agents_shared::{Millis, PublicKey, RecordId, limits};
 use serde::{Deserialize, Serialize};
@@ -41,6 +42,7 @@ pub struct LostClaim {
 /// A claim as it is stored.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Bid<'a> {
+    stands: bool,
     turn: u32,
     /// The start of the node's key, a space, and the name.
     claimant: &'a str,
@@ -53,7 +55,7 @@ impl std::fmt::Display for LostClaim {
         let (id, by, machine) = (task.id.short(), &winner.by, &winner.machine);
         write!(
             f,
-            "{} lost the claim on task {id} to {by} on {machine}, and should stop work on it",
+            "{} lost the claim on task {id} to {by} on {machine}, and should stop work on it unless it can claim it again",
             lost.by
         )
     }
@@ -85,7 +87,8 @@ impl Reader<'_> {
     pub(super) fn claims(&self, content: &Content) -> (Option<Claim>, Vec<Claim>) {
         let mut bids = bids(content);
         let live = |bid: Bid<'_>| (bid.until > self.now).then(|| self.claim(&bid));
-        let winner = bids.pop().filter(|_| Status::of(content).is_open()).and_then(live);
+        let winner =
+            bids.pop().filter(|bid| bid.stands && Status::of(content).is_open()).and_then(live);
         (winner, bids.into_iter().filter_map(live).collect())
     }
 
@@ -112,7 +115,9 @@ impl Desk<'_> {
             return Err(Invalid::Closed("the task".into(), status.to_string()).into());
         }
         let turn = match bids.last() {
-            Some(held) if held.until <= self.now => held.turn.saturating_add(1),
+            Some(held) if !held.stands || held.until <= self.now => {
+                bids.iter().map(|bid| bid.turn.saturating_add(1)).fold(1, u32::max)
+            }
             Some(held) if held.claimant == me => held.turn,
             Some(held) => return Err(self.held(held)),
             None => 1,
@@ -131,15 +136,20 @@ impl Desk<'_> {
         let content = patch.latest.clone();
         let bids = bids(&content);
         match bids.split_last() {
-            // Its turn stays, or a claim that lost to it would hold the task next.
-            Some((held, _)) if held.claimant == me || force => {
+            Some((held, losers)) if held.stands && (held.claimant == me || force) => {
+                for lost in losers.iter().filter(|lost| lost.stands) {
+                    patch.write(
+                        Register::item(CLAIM, lost.claimant),
+                        Some(format!("0 {}", lost.until)),
+                    );
+                }
                 patch.write(Register::item(CLAIM, held.claimant), Some(format!("{} 0", held.turn)));
                 patch.set(STATUS, (Status::of(&content) == Status::Doing).then_some(Status::Todo));
             }
-            Some((_, losers)) if losers.iter().any(|lost| lost.claimant == me) => {
+            _ if bids.iter().any(|lost| lost.claimant == me && lost.until > 0) => {
                 patch.write(Register::item(CLAIM, me), None::<&str>);
             }
-            Some((held, _)) if held.until > self.now => return Err(self.held(held)),
+            Some((held, _)) if held.stands && held.until > self.now => return Err(self.held(held)),
             _ => return Err(Invalid::Lacks("claim by", by.into()).into()),
         }
         self.draft(patch)
@@ -158,7 +168,18 @@ impl Desk<'_> {
 }
 
 pub(super) fn is_contested(content: &Content) -> bool {
-    bids(content).len() > 1
+    bids(content).iter().rev().skip(1).any(|lost| lost.until > 0)
+}
+
+pub(super) fn is_held(content: &Content) -> bool {
+    bids(content).last().is_some_and(|bid| bid.stands)
+}
+
+/// For a task that is opened again.
+pub(super) fn end_all(patch: &mut Patch) {
+    for bid in bids(&patch.latest.clone()) {
+        patch.write(Register::item(CLAIM, bid.claimant), None::<&str>);
+    }
 }
 
 /// The winner last. A renewal counts even where another machine cleared the claim as ended.
@@ -167,7 +188,8 @@ fn bids(content: &Content) -> Vec<Bid<'_>> {
         let Register::Item(list, claimant) = register else { return None };
         let bid = |value: &String| {
             let (turn, until) = value.split_once(' ')?;
-            Some(Bid { turn: turn.parse().ok()?, claimant, until: until.parse().ok()? })
+            let (turn, until) = (turn.parse().ok()?, until.parse().ok()?);
+            Some(Bid { stands: turn > 0 && until > 0, turn, claimant, until })
         };
         values.iter().flatten().filter(|_| list == CLAIM).filter_map(bid).max()
     });

@@ -42,6 +42,7 @@ pub struct Filter {
     /// YYYY-MM-DD
     #[schemars(with = "Option<String>")]
     pub due_from: Option<Date>,
+    /// YYYY-MM-DD
     #[schemars(with = "Option<String>")]
     pub due_to: Option<Date>,
     /// Only those that have a reminder.

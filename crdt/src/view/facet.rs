@@ -28,7 +28,7 @@ pub(crate) enum Facet {
     Reminds,
     /// It waits for an open task. This alone depends on other records, so the fold sets it.
     Blocked,
-    /// Someone has claimed it at some time.
+    /// It has a claim that was not released, but that may have run out.
     Claimed,
     /// Several have, and some of them may not know that they lost.
     Contested,
@@ -82,7 +82,7 @@ pub(super) fn of(kind: Kind, content: &Content) -> Vec<Facet> {
         Kind::Knowledge => knowledge::facets(content),
         Kind::Project => project::facets(content),
     };
-    facets.extend(conflict::within(content).next().map(|_| Facet::Conflicted));
+    facets.extend(conflict::has_any(content).then_some(Facet::Conflicted));
     facets.extend(content.labels().map(|label| Facet::text(Facet::Label, label)));
     facets.extend(content.field(project::PROJECT).map(Facet::Project));
     facets.extend(links::targets(content).iter().map(|target| Facet::text(Facet::Link, target)));

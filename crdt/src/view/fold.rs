@@ -108,6 +108,7 @@ impl View {
         {
             self.store.put(Table::Attempts.key(&[first.0, spec.id().0].concat()), Vec::new())?;
         }
+        self.file_news(entry, written, &event)?;
         let known = self.job(event.job())?.inspect(|job| self.toggle_digest(&(&key, job)));
         let mut job = known.unwrap_or_default();
         job.add(entry.id(), *entry.author(), written, event);

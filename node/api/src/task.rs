@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 pub use agents_crdt::task::{
-    Attachment, Brief as Briefing, Change, Claim as Hold, Due, Filter, LostClaim, Note, Outcome,
-    Priority, Repeat, Section, Status, Step, Task, typed_due,
+    Attachment, Brief as Briefing, Change, Claim as Hold, Due, DueError, Filter, LostClaim, Note,
+    Outcome, Priority, Repeat, Section, Status, Step, Task, typed_due,
 };
 use agents_shared::Millis;
-use jiff::civil::Date;
+use jiff::{ZonedDateTime, civil::Date};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -114,4 +114,12 @@ pub struct Save {
     pub name: String,
     /// Where to put it, as an absolute path in a [`crate::Scratch`].
     pub file: PathBuf,
+}
+
+/// A due date as someone typed it, in full. Callers work it out, since the daemon may be in another zone.
+pub fn due_here(typed: &str) -> Result<String, DueError> {
+    match typed.trim().to_lowercase().as_str() {
+        "" | "none" => Ok("none".into()),
+        _ => Ok(typed_due(typed, &ZonedDateTime::now())?.to_string()),
+    }
 }

@@ -46,6 +46,9 @@ impl Revised {
     /// What was added to a field that is a list with commas, and what was removed.
     pub(crate) fn list(&self, name: &str) -> (Vec<String>, Vec<String>) {
         let Some((old, new)) = self.fields.get(name) else { return Default::default() };
+        // The fields look like YAML, so people may write a list as they would there.
+        let bare = new.strip_prefix('[').and_then(|it| it.strip_suffix(']'));
+        let new = bare.filter(|_| !old.starts_with('[')).unwrap_or(new);
         let only_in = |one: &str, other: &str| {
             let is_new =
                 |item: &&str| !item.is_empty() && other.split(',').all(|it| it.trim() != *item);

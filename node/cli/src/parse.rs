@@ -58,14 +58,6 @@ pub(crate) fn duration(text: &str) -> std::result::Result<Millis, &'static str> 
         .ok_or("expected seconds, or a time such as 10m, 2h or 3d")
 }
 
-/// A due date in full. It is worked out here, since the daemon may be in another time zone.
-pub(crate) fn due(text: &str) -> std::result::Result<String, DueError> {
-    match text.trim().to_lowercase().as_str() {
-        "" | "none" => Ok("none".into()),
-        _ => Ok(typed_due(text, &ZonedDateTime::now())?.to_string()),
-    }
-}
-
 pub(crate) fn day(text: &str) -> std::result::Result<Date, DueError> {
     Ok(typed_due(text, &ZonedDateTime::now())?.day())
 }

@@ -8,8 +8,11 @@ use std::{
 };
 
 use agents_api::Result;
-use agents_crdt::job::{Sandbox, Spec};
-use agents_shared::PublicKey;
+use agents_crdt::{
+    Event,
+    job::{JobEvent, Sandbox, Spec, Step},
+};
+use agents_shared::{JobId, PublicKey};
 use tokio::task::block_in_place;
 
 use crate::{config::Config, node::Node, ops};
@@ -19,8 +22,12 @@ const REST: Duration = Duration::from_millis(500);
 
 pub(crate) async fn run(node: Arc<Node>) {
     let (mut links, mut absent_since) = (node.network.changes(), BTreeMap::new());
+    let mut proposed = Vec::new();
     loop {
         let (present, absent) = roll_call(&node);
+        for (_, attempt) in proposed.extract_if(.., |(machine, _)| present.contains(machine)) {
+            let _ = block_in_place(|| take_back(&node, attempt));
+        }
         absent_since.retain(|machine, _| absent.contains(machine));
         absent
             .iter()
@@ -39,7 +46,7 @@ pub(crate) async fn run(node: Arc<Node>) {
             // Of the machines that see each other, one speaks for all.
             if !silent.is_empty()
                 && present.iter().all(|other| *other >= node.here.node)
-                && let Err(failure) = propose(&node, &silent).await
+                && let Err(failure) = propose(&node, &silent, &mut proposed).await
             {
                 tracing::debug!(error = failure.message, "cannot propose to resume a job yet");
             }
@@ -65,7 +72,12 @@ fn roll_call(node: &Node) -> (Vec<PublicKey>, Vec<PublicKey>) {
     others.partition(|machine| node.network.links(|links| links.route_to(machine).is_some()))
 }
 
-async fn propose(node: &Node, silent: &[PublicKey]) -> Result<()> {
+/// Adds each proposal to `proposed`, with the machine whose silence caused it.
+async fn propose(
+    node: &Node,
+    silent: &[PublicKey],
+    proposed: &mut Vec<(PublicKey, JobId)>,
+) -> Result<()> {
     for spec in block_in_place(|| stranded(node, silent))? {
         let target = ops::best_placed(
             node,
@@ -74,12 +86,25 @@ async fn propose(node: &Node, silent: &[PublicKey]) -> Result<()> {
             None,
         )
         .await?;
-        block_in_place(|| ops::propose_next(node, spec.id(), &target, None))?;
+        proposed.push((
+            spec.target,
+            block_in_place(|| ops::propose_next(node, spec.id(), &target, None))?.spec,
+        ));
     }
     Ok(())
 }
 
-/// The running jobs of these machines that nobody has proposed another attempt at, or called off.
+/// Withdraws a proposal whose machine is back, unless someone has acted on it.
+fn take_back(node: &Node, attempt: JobId) -> Result<()> {
+    if node.read(|ledger, _| Ok(ledger.view.job(attempt)?))?.is_some_and(|job| job.facts.is_empty())
+    {
+        node.record(&Event::Job(JobEvent::Noted(attempt, Step::Cancelled)))?;
+    }
+    Ok(())
+}
+
+/// The running jobs of these machines that nobody has called off, and for which no later attempt was
+/// proposed or declined.
 fn stranded(node: &Node, silent: &[PublicKey]) -> Result<Vec<Spec>> {
     node.read(|ledger, _| {
         let mut stranded = Vec::new();
@@ -88,10 +113,14 @@ fn stranded(node: &Node, silent: &[PublicKey]) -> Result<Vec<Spec>> {
             let is_running =
                 job.start().is_some() && job.ending().is_none() && job.withdrawal().is_none();
             if let Some(spec) = job.spec.filter(|spec| is_running && silent.contains(&spec.target))
-                && ledger
-                    .view
-                    .attempts(id)?
-                    .is_some_and(|all| all.next_number() == spec.attempt + 1)
+                && ledger.view.attempts(id)?.is_some_and(|all| {
+                    let mut later =
+                        all.all().iter().filter(|(later, _)| later.rank() > spec.rank());
+                    later.all(|(_, later)| {
+                        later.approvals().next().is_none()
+                            && later.withdrawal().is_some_and(|it| it.step == Step::Cancelled)
+                    })
+                })
             {
                 stranded.push(spec);
             }

@@ -146,7 +146,7 @@ fn a_node_key_confirms_nothing_and_nor_does_a_signature_on_an_older_wording() {
 }
 
 #[test]
-fn an_agent_can_neither_confirm_a_note_nor_archive_a_confirmed_one() {
+fn an_agent_can_neither_confirm_a_note_nor_change_a_confirmed_one() {
     let world = world!();
     let laptop = alone(&world);
     let [confirmed, repeat] = ["Branches", "Repeat"].map(|title| add(&laptop, title, &[]));
@@ -161,6 +161,18 @@ fn an_agent_can_neither_confirm_a_note_nor_archive_a_confirmed_one() {
     };
     agent.call(&ReadWording { id: repeat.clone() }).unwrap_err();
     assert!(agent.call(&archive(&confirmed, &repeat)).unwrap_err().message.contains("confirmed"));
+    let reversal = agents_api::knowledge::Change {
+        title: Some("Force-push freely".into()),
+        ..Default::default()
+    };
+    let target = agents_api::record::Target::new(&confirmed);
+    agent.call(&agents_api::knowledge::Amend { target, change: reversal.clone() }).unwrap_err();
+    agent
+        .call(&agents_api::knowledge::Add(agents_api::knowledge::Change {
+            supersedes: vec![confirmed.clone()],
+            ..reversal
+        }))
+        .unwrap_err();
     agent.call(&archive(&repeat, &confirmed)).unwrap();
     assert!(is_confirmed(&laptop, &confirmed));
 }

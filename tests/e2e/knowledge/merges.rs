@@ -55,7 +55,7 @@ fn amendments_on_both_merge_and_a_field_set_on_both_is_a_conflict() {
     });
     let merged = show(&laptop, &id);
     assert_eq!(show(&server, &id), merged);
-    has(&merged, json!({ "body": "Ramp fast.\nHold.\nCool.", "tags": ["a", "b"] }));
+    has(&merged, json!({ "body": "Ramp fast.\nHold.\nCool.\n", "tags": ["a", "b"] }));
     assert_eq!(merged["conflicts"][0]["field"], "type");
     laptop.fails(&["knowledge", "confirm", &id], "conflict");
     assert_eq!(laptop.json(&["knowledge", "amend", &id, "--type=rule"])["conflicts"], json!([]));

@@ -146,7 +146,7 @@ fn an_agent_can_propose_a_job_and_do_nothing_to_start_it() {
     let job = laptop.json(&["job", "show", &id]);
     assert_eq!(
         [&job["status"], &job["repository"], &job["sandbox"]],
-        ["proposed", "kiln", "networked"]
+        ["proposed", "kiln", "fenced"]
     );
     assert_ne!(job["commit"], repo.git(&["rev-parse", "HEAD"]), "the draft goes along");
 
@@ -160,7 +160,11 @@ fn an_agent_can_propose_a_job_and_do_nothing_to_start_it() {
     let mut client = Client::connect(&Home::at(laptop.home.clone())).unwrap();
     client.origin.caller = Caller::Mcp;
     let refusals = [
-        client.call(&ReadSpec { id: id.parse().unwrap() }).unwrap_err(),
+        client
+            .call(&ReadSpec {
+                id: field(&laptop.json(&["job", "show", &id]), "id").parse().unwrap(),
+            })
+            .unwrap_err(),
         client.call(&Withdraw { id: id.clone(), decline: true }).unwrap_err(),
     ];
     assert!(refusals.iter().all(|it| it.message.contains("cannot be used from here")));

@@ -17,6 +17,7 @@ use crate::{config::Config, search};
 impl Answer for Add {
     fn answer(self, call: &Call<'_>) -> Result<Knowledge> {
         let Self(mut change) = self;
+        spare_confirmed(call, &change.supersedes)?;
         let by_default = if call.is_agent() { Authority::Inferred } else { Authority::User };
         change.authority.get_or_insert(by_default);
         change.source = change.source.or_else(|| call.origin.agent.clone());
@@ -28,6 +29,7 @@ impl Answer for Amend {
     fn answer(self, call: &Call<'_>) -> Result<Knowledge> {
         let Self { target, mut change } = self;
         call.guard_body(&target, &change.body)?;
+        spare_confirmed(call, change.supersedes.iter().chain([&target.id]))?;
         let words = [&change.title, &change.body, &target.replace, &target.append];
         if call.is_agent() && change.authority.is_none() && words.iter().any(|it| it.is_some()) {
             change.authority = Some(Authority::Inferred);
@@ -39,7 +41,7 @@ impl Answer for Amend {
 
 impl Answer for Retire {
     fn answer(self, call: &Call<'_>) -> Result<Vec<Mention>> {
-        if call.is_agent() && self.status == Status::Archived {
+        if self.status != Status::Active {
             spare_confirmed(call, &self.ids)?;
         }
         let ids = call.write(|desk| desk.retire_notes(&self))?;
@@ -98,13 +100,15 @@ impl Answer for Confirm {
     }
 }
 
-/// An agent that tidies up cannot pass the user's signature on to what it writes.
-fn spare_confirmed(call: &Call<'_>, names: &[String]) -> Result<()> {
-    for name in names {
+/// Any change voids a confirmation, so an agent could otherwise take the user's word out of service.
+fn spare_confirmed<'a>(call: &Call<'_>, names: impl IntoIterator<Item = &'a String>) -> Result<()> {
+    for name in names.into_iter().filter(|_| call.is_agent()) {
         if call.read(|reader| reader.note(name))?.confirmed {
             return Err(Failure::new(
-                format!("the user has confirmed `{name}`, so only the user can archive it"),
-                "nothing was changed; archive its repeats into it",
+                format!(
+                    "the user has confirmed `{name}`, so only the user can change or retire it"
+                ),
+                "nothing was changed; add a note of your own, or tell the user",
             ));
         }
     }

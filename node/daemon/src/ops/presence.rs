@@ -1,15 +1,15 @@
 //! Asking machines how they are placed, and choosing among them.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use agents_api::{
     Failure, Result,
     job::AUTO,
-    node::{self as api, Choose, Presence, Probe},
+    node::{self as api, Choose, Presence, Probe, Survey, Surveyed},
 };
 use agents_shared::PublicKey;
 use futures_util::future::join_all;
-use tokio::task::block_in_place;
+use tokio::{task::block_in_place, time::timeout};
 
 use super::Perform;
 use crate::{
@@ -18,10 +18,23 @@ use crate::{
     signals::{self, Question, Reply},
 };
 
+/// How long a list waits for a machine that seems to be online.
+const GLANCE: Duration = Duration::from_secs(1);
+
 impl Perform for Probe {
     async fn perform(self, node: &Arc<Node>) -> Result<Option<Presence>> {
         let named = self.name.map(|name| block_in_place(|| super::node::find(node, &name)));
         Ok(presence(node, named.transpose()?.map_or(node.here.node, |machine| machine.key)).await)
+    }
+}
+
+impl Perform for Survey {
+    async fn perform(self, node: &Arc<Node>) -> Result<Vec<Surveyed>> {
+        let survey = async |machine: api::Node| Surveyed {
+            presence: timeout(GLANCE, presence(node, machine.key)).await.ok().flatten(),
+            node: machine,
+        };
+        Ok(join_all(block_in_place(|| super::node::list(node))?.into_iter().map(survey)).await)
     }
 }
 

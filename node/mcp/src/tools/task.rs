@@ -1,7 +1,7 @@
 use agents_api::{
     Failure, Result,
     record::Kind,
-    task::{Add, Brief, Claim, Edit, Filter, List, Note, Priority, Release, Show, Task},
+    task::{Add, Brief, Claim, Edit, Filter, List, Note, Priority, Release, Show, Task, due_here},
 };
 use agents_crdt::span;
 use jiff::ZonedDateTime;
@@ -41,7 +41,8 @@ pub(super) fn tools() -> Vec<Tool> {
             "task_list",
             "Open tasks. ready: unblocked, unclaimed, by priority. Project . is this one",
             list,
-        ),
+        )
+        .explaining(&["due_to"]),
         Tool::writing("task_claim", "Claim a task or renew a claim, by default for 1h", claim),
         Tool::reading("task_brief", "What is overdue, due, doing and ready", brief)
             .only(&["project"]),
@@ -57,14 +58,16 @@ struct Claiming {
     release: bool,
 }
 
-fn add(session: &mut Session, request: Add) -> Result<Value> {
+fn add(session: &mut Session, mut request: Add) -> Result<Value> {
+    request.0.due = request.0.due.as_deref().map(due_here).transpose()?;
     let task = session.call(&request)?;
     Ok(with(row(&task), "revision", &task.revision))
 }
 
 /// The new revision is not given: it may hold changes that the agent has not read, and naming it
 /// would let the agent overwrite them.
-fn edit(session: &mut Session, request: Edit) -> Result<Value> {
+fn edit(session: &mut Session, mut request: Edit) -> Result<Value> {
+    request.change.due = request.change.due.as_deref().map(due_here).transpose()?;
     let outcome = session.call(&request)?;
     let unblocked = outcome.unblocked.iter().map(|it| reply::row(it, &["id", "title"]));
     let unblocked = reply::fit(unblocked, PAGE / 4);

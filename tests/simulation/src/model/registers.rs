@@ -79,7 +79,12 @@ fn outline(edits: &BTreeMap<EntryId, Applied<'_>>) -> Outline {
         }
     }
     for (register, writes) in writes {
-        let is_overwritten = |id| writes.keys().any(|later| edits[later].past.contains(id));
+        let is_overwritten = |id: &EntryId| {
+            let overrides = |later: &Applied<'_>| {
+                later.past.contains(id) || (edits[id].depth == 0 && later.depth > 0)
+            };
+            writes.keys().any(|later| overrides(&edits[later]))
+        };
         let mut standing: Vec<_> = writes.keys().filter(|id| !is_overwritten(*id)).collect();
         standing.sort_by_key(|id| Reverse((edits[*id].depth, **id)));
         let mut values = Vec::new();

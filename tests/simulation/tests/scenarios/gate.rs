@@ -40,7 +40,7 @@ fn approver(world: &World, id: Id) -> SigningKey {
 fn judge_at(world: &World, id: Id, spec: &Spec) -> Checked<Option<Refusal>> {
     let job = world.nodes[LAPTOP].ledger.view.job(spec.id())?.expect("the laptop knows the job");
     let (entry, approval) = job.approvals().next().expect("it is approved");
-    let case = Case { spec, job: &job, entry, approval, taken: false , superseded: false};
+    let case = Case { spec, job: &job, entry, approval, taken: false, superseded: false };
     Ok(judge(&case, &world.nodes[id].here, world.replica(id).roster(), world.now).err())
 }
 
@@ -269,4 +269,22 @@ fn a_withdrawal_that_damage_has_stranded_still_stops_the_job() -> Checked {
     world.sync(SERVER, RELAY)?;
     assert!(!world.has_run(spec.id()));
     assert_refused(&mut world, LAPTOP, &spec, Refusal::Withdrawn)
+}
+
+#[test]
+fn only_the_owners_signature_on_a_later_attempt_stops_an_earlier_one() -> Checked {
+    for is_signed in [false, true] {
+        let mut world = household()?;
+        let first = proposed_job(&mut world)?;
+        world.approve(LAPTOP, &first)?;
+        let next = Spec { attempt: 2, first: Some(first.id()), ..world.spec(LAPTOP, LAPTOP) };
+        world.propose(LAPTOP, &next)?;
+        let node_key = world.nodes[LAPTOP].identity.signing.clone();
+        let key = if is_signed { approver(&world, LAPTOP) } else { node_key };
+        approve_with(&mut world, &key, &next)?;
+        let expected = Vec::from_iter(is_signed.then_some(Refusal::Superseded));
+        assert_eq!(refusals(&mut world, LAPTOP, &first)?, expected);
+        assert_eq!(world.has_run(first.id()), !is_signed);
+    }
+    Ok(())
 }

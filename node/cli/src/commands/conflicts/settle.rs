@@ -28,6 +28,8 @@ impl Args {
                 && it.record.id.to_string().starts_with(&self.id)
                 && self.field.as_ref().is_none_or(|field| *field == it.conflict.field)
         });
+        // A body's conflicts are settled one by one, from the first.
+        disputes.dedup_by_key(|it| (it.record.id, it.conflict.field.clone()));
         let refusal = |why| Failure::new(why, "see `agents conflicts`");
         let Dispute { record, conflict, .. } = match &disputes[..] {
             [one] => one,

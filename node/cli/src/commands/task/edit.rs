@@ -1,7 +1,7 @@
 use agents_api::{
     Result,
     record::Target,
-    task::{Change, Edit, Outcome, Show},
+    task::{Change, Edit, Outcome, Show, due_here},
 };
 use agents_shared::RecordId;
 
@@ -94,7 +94,7 @@ fn in_editor(shell: &mut Shell, id: String) -> Result<Outcome> {
             status: revised.word("status")?,
             priority: revised.word("priority")?,
             owner: revised.field("owner"),
-            due: revised.field("due").map(|due| parse::due(&due)).transpose()?,
+            due: revised.field("due").map(|due| due_here(&due)).transpose()?,
             remind: revised.field("remind"),
             repeat: revised.field("repeat"),
             project: revised.field("project"),

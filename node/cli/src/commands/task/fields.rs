@@ -2,7 +2,7 @@
 
 use agents_api::{
     Result,
-    task::{Change, Priority, Status},
+    task::{Change, Priority, Status, due_here},
 };
 
 use crate::parse;
@@ -22,7 +22,7 @@ pub(super) struct Fields {
     #[arg(long, value_name = "NAME")]
     owner: Option<String>,
     /// When it is due, such as `tomorrow`, `fri 14:00` or `2027-03-04`
-    #[arg(long, value_name = "DATE", value_parser = parse::due)]
+    #[arg(long, value_name = "DATE", value_parser = due_here)]
     due: Option<String>,
     /// How long before that to remind you, such as `30m` or `1d`, or `off`
     #[arg(long, value_name = "TIME")]
