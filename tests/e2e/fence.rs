@@ -178,3 +178,22 @@ fn each_vendor_reaches_its_model_through_the_proxy_and_its_key_is_in_no_command_
         laptop.ok(&["job", "cancel", &id]);
     }
 }
+
+#[test]
+#[ignore = "needs bubblewrap and Node.js"]
+fn a_job_with_too_many_connections_is_told_and_gets_more_once_it_closes_some() {
+    let world = world!();
+    let (mut laptop, site) = (world.machine("laptop"), Site::saying("site"));
+    laptop.wrapper = vec!["prlimit".into(), "--nofile=1024:4096".into()];
+    laptop.enable(None);
+    let script = format!(
+        r#"node -e 'let closed = 0
+            for (let n = 0; n < 520; n++) net.connect(process.env.http_proxy.split(":")[2], "127.0.0.1")
+                .on("error", () => {{}}).on("close", () => ++closed == 8 && process.exit()).resume()'
+        get --retry 60 --retry-delay 1 --retry-all-errors {}"#,
+        site.url()
+    );
+    let allowed = format!("--allow-domain=127.0.0.1:{}", site.port);
+    let (printed, logs) = run(&laptop, None, &[&allowed], &script);
+    assert!(printed == "site" && logs.contains("512 connections"), "{logs}");
+}

@@ -23,6 +23,7 @@ use std::{
 use agents_crdt::job::Sandbox;
 use futures_util::{StreamExt, stream};
 use hyper::StatusCode;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde_json::{Value, json};
 use tokio::{
     net::{UnixListener, UnixStream, lookup_host},
@@ -36,8 +37,13 @@ use crate::{context::Context, init::PROXY_SOCKET, registries, workspace::Workspa
 
 /// What the reviewer knows a connection as.
 const TOOL: &str = "Network";
-/// How many connections one job has at once. More wait their turn.
-const CONNECTIONS: usize = 128;
+/// How many connections one job has at once. More are closed, since a client that keeps a pool would
+/// wait for ever for its own idle ones to end.
+const CONNECTIONS: usize = 512;
+/// Each connection takes two descriptors, in the daemon and in the init, and the usual limit is 1,024.
+const DESCRIPTORS: u64 = 16 << 10;
+/// Nothing in a sandbox may listen below it.
+const FIRST_PORT: u16 = 1024;
 /// How many of those may wait for an answer, so that the others, the model's among them, go on.
 const WAITING: usize = 48;
 /// How many different remarks go into one job's output.
@@ -93,8 +99,15 @@ impl<'a, W: Warden> Fence<'a, W> {
         workspace: &Workspace,
         allowance: Allowance,
     ) -> io::Result<Self> {
+        allow_more_descriptors()?;
         let mut ports = BTreeMap::new();
         for target in allowance.on_loopback() {
+            if target.port < FIRST_PORT {
+                warden.remark(format!(
+                    "{target} cannot appear in the sandbox; give it a port from {FIRST_PORT} up"
+                ));
+                continue;
+            }
             for address in target.fixed_addresses() {
                 ports.entry(address).or_insert_with(|| target.clone());
             }
@@ -116,9 +129,14 @@ impl<'a, W: Warden> Fence<'a, W> {
             let arrival = move |()| async move { Some(((accept(listener).await, door), ())) };
             Box::pin(stream::unfold((), arrival))
         });
-        stream::select_all(arrivals)
-            .for_each_concurrent(CONNECTIONS, |(inside, door)| self.attend(inside, door.as_ref()))
-            .await;
+        let places = &Semaphore::new(CONNECTIONS);
+        let attend = async |(inside, door): (_, &Option<Target>)| match places.try_acquire() {
+            Ok(_place) => self.attend(inside, door.as_ref()).await,
+            Err(_) => {
+                drop(self.remark(format!("it has {CONNECTIONS} connections, and more are closed")))
+            }
+        };
+        stream::select_all(arrivals).for_each_concurrent(None, |arrival| attend(arrival)).await;
         std::future::pending().await
     }
 
@@ -202,6 +220,13 @@ impl Warden for Context {
     fn remark(&self, words: String) {
         self.notice(words);
     }
+}
+
+fn allow_more_descriptors() -> io::Result<()> {
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let wanted = maximum.map_or(DESCRIPTORS, |maximum| maximum.min(DESCRIPTORS));
+    let current = current.map(|current| current.max(wanted));
+    Ok(setrlimit(Resource::Nofile, Rlimit { current, maximum })?)
 }
 
 async fn accept(listener: &UnixListener) -> UnixStream {

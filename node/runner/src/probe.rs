@@ -162,7 +162,10 @@ fn toolchains(
     let (working, others): (Vec<_>, Vec<_>) = tools.partition(|tool| said.contains_key(tool));
     let version = |tool: &str| {
         let is_version = |word: &&str| word.contains('.') && word.contains(char::is_numeric);
-        format!("{tool} {}", said[tool].split([' ', '"', '(']).find(is_version).unwrap_or_default())
+        format!(
+            "{tool} {}",
+            said[tool].split([' ', '"', '(', ')']).find(is_version).unwrap_or_default()
+        )
     };
     let working: Vec<_> = working.into_iter().map(version).collect();
     let working = if working.is_empty() { "none".into() } else { working.join(", ") };
