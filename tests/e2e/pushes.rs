@@ -77,7 +77,9 @@ fn only_the_jobs_branch_and_those_allowed_are_pushed_and_only_forwards() {
 #[test]
 fn the_node_pushes_with_its_users_settings_and_the_spec_holds_no_credentials() {
     let world = world!();
-    let (laptop, (repo, remote)) = (world.machine("laptop"), with_remote(&world));
+    let (mut laptop, (repo, remote)) = (world.machine("laptop"), with_remote(&world));
+    script(&world, "bin/ssh", r#"echo "ssh $* $SSH_ASKPASS_REQUIRE" >&2; exit 255"#);
+    laptop.env.insert("PATH".into(), format!("{}:/usr/bin:/bin", world.path("bin").display()));
     laptop.enable(None);
     repo.git(&["remote", "set-url", "origin", "https://me:secret@git.invalid/remote.git"]);
     let root = world.path("").display().to_string();
@@ -99,7 +101,14 @@ fn the_node_pushes_with_its_users_settings_and_the_spec_holds_no_credentials() {
     // Jobs write in the node's home, and a push to a path runs the hooks that are there.
     let inside = laptop.home.join("caches/remote.git").display().to_string();
     repo.git(&["init", "--bare", &inside]);
-    for (url, cause) in [(&*inside, "not an address"), ("ext::sh -c true", "no remote")] {
+    for (url, cause) in [
+        (&*inside, "not an address"),
+        ("ext::sh -c true", "no remote"),
+        (
+            "git@git.invalid:repo",
+            "ssh -o BatchMode=yes git@git.invalid git-receive-pack 'repo' never",
+        ),
+    ] {
         repo.git(&["remote", "set-url", "origin", url]);
         let (_, landed, output) = push(&laptop, &repo, &["--no-sandbox"], "try own");
         assert!(landed.is_empty() && output.contains(cause), "{output}");

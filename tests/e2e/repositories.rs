@@ -1,6 +1,7 @@
 //! What travels with a job and what comes back. `jobs.rs` has the plainest case.
 
-use agents_harness::{Machine, Repo, eventually, field, files_with, world};
+use agents_harness::{Machine, Repo, Rogue, eventually, field, files_with, system, world};
+use agents_shared::limits::DAY;
 use rand::Rng;
 
 const SIGNED: &[&str] = &["--no-sandbox", "--approve"];
@@ -72,6 +73,23 @@ fn an_erased_jobs_bundle_is_not_built_on_and_nothing_is_unpacked_before_approval
     laptop.ok(&["erase", &unapproved, "--yes"]);
     assert_eq!(run(&laptop, &laptop, &repo, "cat README.md").1, "A project.\n");
     assert!(!files_with(&laptop.home, b"PACK\0\0\0\x02").is_empty());
+}
+
+#[test]
+fn a_bundle_is_kept_for_as_long_as_the_last_job_that_names_it() {
+    let world = world!();
+    let (laptop, repo) = (world.machine("laptop"), world.repo("project"));
+    laptop.enable(None);
+    for expiry in ["1d", "7d"] {
+        laptop.propose(&laptop, Some(&repo), &["--expires", expiry], "true");
+    }
+    // Nodes and relays collect by this same call.
+    let space = &Rogue::on(&laptop).space;
+    let held_after = |days| {
+        space.blobs().collect(&space.replica(), agents_log::now() + days * DAY).unwrap();
+        std::fs::read_dir(laptop.space_dir().join("blobs")).unwrap().count()
+    };
+    assert_eq!([0, 34, 38].map(held_after), [1, 1, 0]);
 }
 
 #[test]
@@ -169,6 +187,22 @@ fn a_running_jobs_checkpoint_is_shown_and_fetched_anywhere_and_outlives_its_mach
     // Only a branch that nobody has touched is rewound.
     repo.git(&["branch", "--force", &branch, "mine"]);
     laptop.fails(&fetch, "not the job's");
+}
+
+#[test]
+#[ignore = "needs `script`, for a terminal"]
+fn a_diff_cannot_drive_the_terminal() {
+    let world = world!();
+    let (laptop, repo) = (world.machine("laptop"), world.repo("project"));
+    laptop.enable(None);
+    let (id, _) =
+        run(&laptop, &laptop, &repo, r#"clear=$(printf '\033[2J'); echo "$clear" >"$clear""#);
+    for option in ["", "--stat"] {
+        let (home, agents) = (laptop.home.display(), env!("CARGO_BIN_EXE_agents"));
+        let diff = format!("AGENTS_HOME='{home}' '{agents}' job diff {id} {option}");
+        let screen = system(&["script", "--quiet", "--return", "--command", &diff, "/dev/null"]);
+        assert!(screen.contains(r"\u{1b}[2J") && !screen.contains("\x1b[2J"), "{screen}");
+    }
 }
 
 #[test]

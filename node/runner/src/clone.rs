@@ -4,7 +4,7 @@
 pub(crate) mod cache;
 
 use std::{
-    io::{self, BufRead, BufReader, Read, Seek},
+    io::{self, BufRead, BufReader, Read, Seek, Write},
     path::{Path, PathBuf},
     process::Stdio,
     time::Duration,
@@ -42,6 +42,7 @@ pub(crate) async fn make(job: &Context, repository: &Repository) -> io::Result<(
     let (dir, blobs, cache) =
         (job.workspace.dir.clone(), job.blobs.clone(), job.workspace.unpacked.clone());
     let (history, sent) = (dir.join(HISTORY), repository.clone());
+    fs_err::create_dir(&history)?;
     let unpacked = spawn_blocking(move || cache.fill(&history, &sent, &blobs));
 
     // Nothing has run in the job's folder yet, so the node may still write there.
@@ -55,10 +56,15 @@ pub(crate) async fn make(job: &Context, repository: &Repository) -> io::Result<(
     if let Some(head) = head {
         fs_err::write(git.join("refs/heads").join(branch), format!("{head}\n"))?;
     }
-    unpacked.await?.map_err(|error| cannot_clone(&error))?;
 
+    // The sandbox is put up meanwhile, and its script waits for a line.
     let script = job.script(CHECK_OUT, &[commit, head.as_deref().unwrap_or_default()]);
-    if !Process::spawn(script, Stdio::null(), None)?.finish(&job.output).await?.success() {
+    let (input, mut go) = io::pipe()?;
+    let checkout = Process::spawn(script, input.into(), None)?;
+    unpacked.await?.map_err(|error| cannot_clone(&error))?;
+    // If it is gone already, it has said why.
+    let _ = go.write_all(b"\n");
+    if !checkout.finish(&job.output).await?.success() {
         return Err(cannot_clone(&job.output.last_line()));
     }
     fs_err::write(dir.join(MADE), boot())?;

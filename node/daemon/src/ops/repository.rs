@@ -86,7 +86,7 @@ impl Perform for Clean {
                 }
             }
             match (wanted, cleaned.kept.first()) {
-                (None, _) if is_running || node.board.load().0 > 0 => cleaned.caches_in_use = true,
+                (None, _) if is_running => cleaned.caches_in_use = true,
                 (None, _) => cleaned.freed += node.places.remove_caches().hint(PERMISSIONS)?,
                 (Some(_), Some(dir)) => {
                     return Err(Failure::new(

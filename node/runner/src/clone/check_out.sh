@@ -1,4 +1,5 @@
 # Fills a new clone with the files of commit $1. Its branch is at $2, and what differs stays uncommitted.
+read -r _
 [ "$1" != "$2" ] || exec git read-tree --reset -u "$1"
 git read-tree --reset -u "$1"
 
@@ -7,4 +8,4 @@ forced=.git/forced
 git ls-files -z --cached --ignored --exclude-standard >$forced
 git reset --quiet
 [ ! -s $forced ] || git --literal-pathspecs add --force --pathspec-file-nul --pathspec-from-file=$forced
-rm $forced
+command -p rm $forced

@@ -1,6 +1,7 @@
 # Prints the state of a clone: `proposed`, `known`, or a line with a commit and the head that it sits on,
 # and then a pack of all that the proposer lacks. Exit code 3 says that the clone holds more than that.
 state=$1 base=$2 proposed=$3 known_head=$4 known=$5
+PATH=$PATH:/usr/bin:/bin
 git() { command git -c core.hooksPath=/dev/null -c core.splitIndex=false -c core.safecrlf=false "$@"; }
 
 # With an index and objects of its own, it takes no lock and leaves nothing that the job would notice.

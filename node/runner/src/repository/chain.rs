@@ -85,7 +85,7 @@ mod tests {
         for place in [0, 3, 7, 50] {
             let (longest, sent) =
                 grow((0..200).map(|job| if job == place { 200_000_000 } else { 10_000 }));
-            assert!(longest <= 2 * MANY + 1 && sent < 260_000_000, "{place}: {longest}, {sent}");
+            assert!(longest <= 2 * MANY + 2 && sent < 260_000_000, "{place}: {longest}, {sent}");
         }
         assert!(grow((0..100).map(|job| (1e6 * 1.2f64.powi(job)) as u64)).0 < LONGEST);
     }

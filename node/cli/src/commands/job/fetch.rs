@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use agents_api::Result;
+use agents_api::{Failure, Result};
 use agents_runner::repository::Checkout;
 
 use super::{pack::explain, work::Work};
@@ -23,6 +23,12 @@ impl Args {
         work.job.branch.take_if(|_| !work.job.changed);
         let Some(branch) = work.job.branch.clone() else {
             let short = work.job.id.short();
+            if work.job.ended_at.is_none() {
+                return Err(Failure::new(
+                    format!("job {short} has no result: it is {}", work.job.status),
+                    format!("see `agents job show {short}`"),
+                ));
+            }
             return shell.print(&work.job, || {
                 format!(
                     "Job {short} changed nothing that git keeps, so there is no branch to make."

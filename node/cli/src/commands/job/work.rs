@@ -41,18 +41,9 @@ impl Work {
         work.check(shell).map(|()| work)
     }
 
-    /// Fails if there is nothing to go by, and warns if there is more than that.
+    /// Says so if the checkpoint is not all of its work.
     fn check(&self, shell: &Shell) -> Result<()> {
         let (job, short) = (&self.job, self.job.id.short());
-        if job.ended_at.is_none() && !job.changed {
-            return Err(Failure::new(
-                format!(
-                    "job {short} has no result yet, and no checkpoint with changes: it is {}",
-                    job.status
-                ),
-                format!("see `agents job show {short}`"),
-            ));
-        }
         if let Some(dir) = &job.left_behind {
             let whereabouts = format!("it is in {dir} on {}", job.node);
             if !job.changed {
@@ -63,13 +54,10 @@ impl Work {
                 .warn(format_args!("some of the job's work could not be sent back: {whereabouts}"));
         }
         if job.ended_at.is_none() {
-            let when = job
-                .saved_at
-                .map_or("it started from".into(), |at| format!("of {}", show::time(at)));
-            shell.note(format_args!(
-                "Job {short} is {}. This is the checkpoint {when}.",
-                job.status
-            ));
+            let saved = job.saved_at.map_or("has saved no checkpoint yet".into(), |at| {
+                format!("was last saved at {}", show::time(at))
+            });
+            shell.note(format_args!("Job {short} is {}, and {saved}.", job.status));
         }
         Ok(())
     }
