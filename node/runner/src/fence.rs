@@ -136,7 +136,7 @@ impl<'a, W: Warden> Fence<'a, W> {
                 drop(self.remark(format!("it has {CONNECTIONS} connections, and more are closed")))
             }
         };
-        stream::select_all(arrivals).for_each_concurrent(None, |arrival| attend(arrival)).await;
+        stream::select_all(arrivals).for_each_concurrent(None, attend).await;
         std::future::pending().await
     }
 
