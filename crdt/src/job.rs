@@ -6,6 +6,7 @@
 mod approval;
 mod attempts;
 mod ending;
+mod request;
 mod spec;
 mod status;
 
@@ -15,13 +16,14 @@ use agents_log::{
     BlobRef,
     trust::{Person, Roster},
 };
-use agents_shared::{EntryId, JobId, Millis, PublicKey, limits};
+use agents_shared::{Digest, EntryId, JobId, Millis, PublicKey, limits};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
     approval::{Approval, Refusal},
     attempts::Attempts,
     ending::{Cause, Checkpoint, Conversation, Ending, Usage, Work},
+    request::{Answer, Consent, Decider, Decision, Request, Scope, gist},
     spec::{Action, Bundle, Mode, Repository, Sandbox, Spec, Terms},
     status::Status,
 };
@@ -82,6 +84,14 @@ pub enum Step {
     Yield,
     /// The target has made a checkpoint, and goes on.
     Saved(Box<Saved>),
+    /// The target asks whether the job may use a tool.
+    Asked(Box<Request>),
+    /// Someone passes on a signature over a request, which may be good or not.
+    Allowed(Box<Consent>),
+    /// Someone says no to the request with this id, for this reason.
+    Denied(Digest, String),
+    /// The target has let the job use a tool, or has not.
+    Decided(Box<Decision>),
 }
 
 /// A checkpoint of a run that is not over.

@@ -48,7 +48,19 @@ pub const JOB_TIME_DEFAULT: Millis = DAY / 2;
 pub const JOB_OUTPUT: u64 = 256 << 20;
 /// How long after a job's expiry the repository that was sent with it is kept.
 pub const JOB_INPUT_RETENTION: Millis = 30 * DAY;
+/// Bytes of unpacked repositories that a machine keeps for later jobs.
+pub const REPOSITORY_CACHE: u64 = 16 << 30;
 /// How long the blobs of a running job's checkpoint are kept.
 pub const CHECKPOINT_RETENTION: Millis = 14 * DAY;
+/// Bytes in the arguments of one request from a job.
+pub const REQUEST: usize = 64 << 10;
+/// Requests of one attempt that may wait for an answer at once.
+pub const OPEN_REQUESTS: usize = 8;
+/// Requests that one attempt may make.
+pub const JOB_REQUESTS: usize = 200;
+/// Bytes in the arguments of all of them.
+pub const JOB_REQUEST_BYTES: usize = 2 << 20;
+/// Decisions of one attempt that go into the log, besides those on requests.
+pub const JOB_DECISIONS: usize = 300;
 /// How long a pairing ticket is good for.
 pub const PAIRING: Millis = 10 * MINUTE;

@@ -19,6 +19,8 @@ pub enum Domain {
     Link,
     /// An approver's word that a note says what its owner means.
     Confirmation,
+    /// An approver's consent to what a running job asks.
+    Consent,
 }
 
 impl Domain {
@@ -28,6 +30,7 @@ impl Domain {
             Self::JobApproval => b"agents job approval v1\0",
             Self::Link => b"agents link v1\0",
             Self::Confirmation => b"agents confirmation v1\0",
+            Self::Consent => b"agents request consent v1\0",
         };
         [name, message].concat()
     }

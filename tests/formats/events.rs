@@ -3,8 +3,9 @@
 use agents_crdt::{
     Event, Unusable,
     job::{
-        Action, Approval, Bundle, Cause, Checkpoint, Conversation, Ending, JobEvent, Mode, Refusal,
-        Repository, Sandbox, Saved, Spec, Step, Terms, Usage, Work,
+        Action, Approval, Bundle, Cause, Checkpoint, Consent, Conversation, Decider, Decision,
+        Ending, JobEvent, Mode, Refusal, Repository, Request, Sandbox, Saved, Scope, Spec, Step,
+        Terms, Usage, Work,
     },
     machine::Machine,
     record::{Edit, Kind, Op, Register, Splice},
@@ -131,7 +132,24 @@ fn events() -> Vec<(&'static str, Event)> {
         propose(Spec { terms: Terms { sandbox, mode, ..Terms::default() }, ..spec() })
     };
     let context = Context { space: CAST.space, heads: vec![EntryId([6; 32])], tips: Vec::new() };
-    let approval = Approval::sign(&CAST.approver, &spec(), context, NEW_YEAR + 1);
+    let request = Request {
+        nonce: Digest([9; 32]),
+        tool: "WebFetch".into(),
+        input: r#"{"url":"https://example.org"}"#.into(),
+        why: "it reaches outside the sandbox".into(),
+        asked_at: NEW_YEAR + 2,
+        expires_at: NEW_YEAR + 3,
+    };
+    let allow = |scope| {
+        let consent =
+            Consent::sign(&CAST.approver, &spec(), &request, scope, context.clone(), NEW_YEAR + 2);
+        note(Step::Allowed(consent.into()))
+    };
+    let decide = |allowed, by| {
+        let (request, tool, gist) = (Some(request.id()), "Bash".into(), "ls".into());
+        note(Step::Decided(Decision { request, tool, gist, allowed, by }.into()))
+    };
+    let approval = Approval::sign(&CAST.approver, &spec(), context.clone(), NEW_YEAR + 1);
     vec![
         (
             "task-created",
@@ -155,6 +173,16 @@ fn events() -> Vec<(&'static str, Event)> {
         ("cancelled", note(Step::Cancelled)),
         ("yield", note(Step::Yield)),
         ("saved", note(Step::Saved(Saved { serial: 3, checkpoint, keep_until: NEW_YEAR }.into()))),
+        ("asked", note(Step::Asked(request.clone().into()))),
+        ("allowed-once", allow(Scope::Once)),
+        ("allowed-for-job", allow(Scope::Job)),
+        ("denied", note(Step::Denied(request.id(), "No".into()))),
+        ("decided-rule", decide(false, Decider::Rule("Bash".into()))),
+        ("decided-judge", decide(true, Decider::Judge("Harmless".into()))),
+        ("decided-approver", decide(true, Decider::Approver(CAST.approver.public(), Scope::Once))),
+        ("decided-machine", decide(false, Decider::Machine(spec().target, "No".into()))),
+        ("decided-nobody", decide(false, Decider::Nobody)),
+        ("decided-policy", decide(false, Decider::Policy("Too large".into()))),
         ("ended-done", note(Step::Ended(done.into()))),
         ("ended-error", end(Cause::Error)),
         ("ended-usage-limit", end(Cause::UsageLimit)),

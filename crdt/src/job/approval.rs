@@ -72,16 +72,34 @@ pub enum Refusal {
 impl Approval {
     /// Signs `spec`.
     pub fn sign(key: &SigningKey, spec: &Spec, context: Context, signed_at: Millis) -> Self {
-        let signature = key.sign(Domain::JobApproval, &message(spec, &context.heads, signed_at));
-        Self { approver: key.public(), heads: context.heads, signed_at, signature }
+        Self::over(key, Domain::JobApproval, &(spec.space, spec.id()), context, signed_at)
     }
 
     /// Checks that a present approver of `owner` signed exactly `spec`.
     pub fn check(&self, spec: &Spec, owner: &Person, roster: &Roster) -> Result<(), Refusal> {
-        let signed = message(spec, &self.heads, self.signed_at);
-        self.approver
-            .verify(Domain::JobApproval, &signed, &self.signature)
-            .map_err(|_| Refusal::OtherBytes)?;
+        self.check_over(Domain::JobApproval, &(spec.space, spec.id()), owner, roster)
+    }
+
+    pub(super) fn over(
+        key: &SigningKey,
+        domain: Domain,
+        subject: &impl Serialize,
+        context: Context,
+        signed_at: Millis,
+    ) -> Self {
+        let signature = key.sign(domain, &message(subject, &context.heads, signed_at));
+        Self { approver: key.public(), heads: context.heads, signed_at, signature }
+    }
+
+    pub(super) fn check_over(
+        &self,
+        domain: Domain,
+        subject: &impl Serialize,
+        owner: &Person,
+        roster: &Roster,
+    ) -> Result<(), Refusal> {
+        let signed = message(subject, &self.heads, self.signed_at);
+        self.approver.verify(domain, &signed, &self.signature).map_err(|_| Refusal::OtherBytes)?;
         if roster.ever_admitted().contains(&self.approver) {
             return Err(Refusal::NodeKey);
         }
@@ -103,6 +121,6 @@ impl Approval {
     }
 }
 
-fn message(spec: &Spec, heads: &[EntryId], signed_at: Millis) -> Vec<u8> {
-    codec::encode(&(spec.space, spec.id(), heads, signed_at))
+fn message(subject: &impl Serialize, heads: &[EntryId], signed_at: Millis) -> Vec<u8> {
+    codec::encode(&(subject, heads, signed_at))
 }

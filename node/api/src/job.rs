@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-pub use agents_crdt::job::{Action, Approval, Cause, Mode, Sandbox, Spec, Status, Terms, Usage};
+pub use agents_crdt::job::{Action, Approval, Bundle, Cause, Mode, Sandbox, Spec, Status, Terms, Usage};
 use agents_shared::{JobId, Millis, RecordId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -21,6 +21,8 @@ crate::operations! {
     "job.wait": Wait => Job, for Cli;
     "job.tail": Tail => Option<Vec<u8>>, for Cli;
     "job.save": Save => bool, for Cli;
+    "job.chains": Chains => Vec<Vec<Bundle>>, for Cli;
+    "job.clean": Clean => Cleaned, for Cli;
 }
 
 /// How long after a job has yielded its next attempt may take to be proposed.
@@ -87,8 +89,36 @@ pub struct Packed {
     pub head: Option<String>,
     /// The commit to start from.
     pub commit: String,
-    /// The git bundle.
-    pub bundle: PathBuf,
+    /// The start of one of the [`Chains`].
+    pub reused: Vec<Bundle>,
+    /// The tip and the file of each git bundle that follows.
+    pub added: Vec<(String, PathBuf)>,
+}
+
+/// Lists the bundles of history that earlier jobs were sent and that are still here, oldest job first.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Chains {}
+
+/// Removes the clones that jobs have left on this machine and, unless one job is named, its caches.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Clean {
+    /// Only this job, or this attempt.
+    pub id: Option<String>,
+    /// Whether to remove work that was not sent back.
+    pub force: bool,
+}
+
+/// What [`Clean`] did.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Cleaned {
+    /// The attempts whose clones are gone.
+    pub removed: Vec<JobId>,
+    /// The folders that stay, for the work in them.
+    pub kept: Vec<String>,
+    /// Whether the caches stay, since jobs are running.
+    pub caches_in_use: bool,
+    /// In bytes.
+    pub freed: u64,
 }
 
 /// Reads a job.
@@ -208,6 +238,8 @@ pub struct Job {
     pub cause: Option<Cause>,
     /// A later attempt that waits for a signature.
     pub pending: Option<Box<Job>>,
+    /// What it asks, and waits for an answer to.
+    pub requests: Vec<crate::request::Request>,
     /// The task that it reports to.
     pub task: Option<RecordId>,
     /// The name of the machine that runs it.

@@ -13,6 +13,7 @@ pub mod node;
 mod origin;
 pub mod project;
 pub mod record;
+pub mod request;
 pub mod roster;
 mod scratch;
 pub mod search;

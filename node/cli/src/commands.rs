@@ -4,6 +4,7 @@
 macro_rules! commands {
     ($($(#[$attribute:meta])* $variant:ident => $module:ident,)*) => {
         #[derive(clap::Subcommand)]
+        #[command(defer = true)]
         #[allow(clippy::large_enum_variant, reason = "a process holds one")]
         pub(crate) enum Command {
             $($(#[$attribute])* $variant($module::Args),)*
@@ -19,6 +20,7 @@ macro_rules! commands {
     };
 }
 
+mod approve;
 mod backup;
 mod conflicts;
 mod connect;
@@ -27,17 +29,21 @@ mod demo;
 mod disconnect;
 mod doctor;
 mod erase;
+mod handoff;
 mod hook;
 mod job;
 mod knowledge;
 mod log;
+mod login;
 mod mcp;
 mod node;
 mod nodes;
 mod owner;
 mod project;
+mod providers;
 mod record;
 mod restore;
+mod review;
 mod search;
 mod sync;
 mod task;
@@ -58,10 +64,15 @@ commands! {
     /// Run work on another machine, on your signature
     #[command(subcommand)]
     Job => job,
+    Approve => approve,
+    Review => review,
+    Handoff => handoff,
     /// Set up and manage this machine
     #[command(subcommand)]
     Node => node,
     Nodes => nodes,
+    Providers => providers,
+    Login => login,
     Mcp => mcp,
     Connect => connect,
     Disconnect => disconnect,

@@ -1,6 +1,7 @@
 //! Acts on the gate's rulings: starts the jobs that it permits, records why others do not start, and
 //! stops those that are withdrawn. Nothing else in the daemon starts a process.
 
+mod answers;
 mod clerk;
 
 use std::{
@@ -18,11 +19,11 @@ use agents_crdt::{
     job::{Cause, JobEvent, Refusal, Spec, Step},
 };
 use agents_log::{blob::Blob, now};
-use agents_runner::{Docket, Permit, Policy, Ruling, Run, Runner, Stop, Unreadable};
+use agents_runner::{Docket, Permit, Policy, Ruling, Run, Runner, Stop, Unreadable, review::Answers};
 use agents_shared::{BlobId, EntryId, JobId};
 use parking_lot::Mutex;
 use tokio::{
-    sync::{Notify, mpsc},
+    sync::{Notify, mpsc, watch},
     task::{JoinSet, block_in_place},
 };
 
@@ -69,6 +70,7 @@ pub(crate) struct Driver {
     docket: Docket,
     /// A job that was told to stop stays here, without its handle, until it has ended.
     running: BTreeMap<JobId, Option<Stop>>,
+    answers: BTreeMap<JobId, watch::Sender<Answers>>,
     ended: (mpsc::UnboundedSender<JobId>, mpsc::UnboundedReceiver<JobId>),
     fetching: BTreeSet<BlobId>,
     fetches: JoinSet<BlobId>,
@@ -83,6 +85,7 @@ impl Driver {
             node,
             runner,
             running,
+            answers: BTreeMap::new(),
             ended: mpsc::unbounded_channel(),
             fetching,
             fetches,
@@ -97,7 +100,8 @@ impl Driver {
         loop {
             let pass = async {
                 let changed = self.follow()?;
-                if changed || unfinished { self.pass().await } else { Ok(false) }
+                let is_due = changed || unfinished;
+                Result::Ok(is_due && (self.pass_answers().await? | self.pass().await?))
             };
             unfinished = pass
                 .await
@@ -229,7 +233,7 @@ impl Driver {
         let config = Config::load(&self.node.home).map_err(|_| {
             Refusal::Unable("its machine's config.toml cannot be read; run `agents doctor` there, then approve again".into())
         })?;
-        self.runner.take(permit, &config.jobs, &config.providers)
+        self.runner.take(permit, &config.jobs, &config.review, &config.providers)
     }
 
     /// Stops withdrawn jobs, winds up those that a crash left open, and fetches ahead for proposed ones.
@@ -286,8 +290,9 @@ impl Driver {
 
     fn start(&mut self, job: JobId, run: Run) -> Result<()> {
         let (spec, ended) = (run.spec().clone(), self.ended.0.clone());
-        let clerk =
-            Arc::new(LogClerk { node: self.node.clone(), spec, stopping: self.stopping.clone() });
+        let (node, stopping) = (self.node.clone(), self.stopping.clone());
+        let answers = self.answers.entry(job).or_default().subscribe();
+        let clerk = Arc::new(LogClerk { node, spec, answers, stopping });
         let stop = run.start(clerk, move || _ = ended.send(job))?;
         self.running.insert(job, Some(stop));
         Ok(())

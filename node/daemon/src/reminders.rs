@@ -1,9 +1,10 @@
-//! Notifies the user of tasks that fall due, of the day's brief, and of claims that lost.
+//! Notifies the user of tasks that fall due, of the day's brief, of claims that lost, and of jobs.
 //!
 //! Each occasion is on disk before it is shown, so a crash may lose one but never repeats it.
 //! `docs/reminders.md` has the rules.
 
 mod fired;
+mod jobs;
 mod round;
 
 use std::{
@@ -16,7 +17,7 @@ use futures_util::future::join_all;
 use jiff::{Timestamp, ZonedDateTime};
 use tokio::{task::block_in_place, time::sleep};
 
-use self::{fired::Fired, round::Round};
+use self::{fired::Fired, jobs::JobWatch, round::Round};
 use crate::{config::Config, node::Node, notify::Notifier, stored::Stored};
 
 /// Timers stand still while a laptop sleeps, so the wall clock is read this often.
@@ -36,11 +37,13 @@ async fn remind(node: &Node) -> Result<()> {
     let settings = block_in_place(|| Config::load(&node.home))?.reminders;
     let Some(notifier) = Notifier::find(&settings, &node.home) else { return Ok(()) };
     let mut fired = block_in_place(|| Fired::open(&node.home, Timestamp::now()))?;
+    let mut jobs = block_in_place(|| JobWatch::new(node))?;
     let mut changes = node.space.changes();
     loop {
         changes.mark_unchanged();
         let (started, now) = (Instant::now(), ZonedDateTime::now());
-        let round = block_in_place(|| Round::gather(node, &fired, &settings.briefs, &now));
+        let round =
+            block_in_place(|| Round::gather(node, &fired, &mut jobs, &settings.briefs, &now));
         let rest = (started.elapsed() * SHARE).clamp(REST, GLANCE);
         match round.and_then(|round| block_in_place(|| record(node, &mut fired, round))) {
             Ok(round) => {

@@ -5,13 +5,16 @@ use std::{io, process::Command, sync::Arc};
 use agents_crdt::job::{Ending, Spec, Step};
 use agents_log::blob::{Blob, Blobs};
 use agents_providers::{Happening, Launch};
+use tokio::sync::watch;
 
-use crate::{Rules, output::Output, transcript::Transcript, workspace::Workspace};
+use crate::{Rules, output::Output, review::{Answers, Reviewer}, transcript::Transcript, workspace::Workspace};
 
 /// The way from a run to its node's log.
 pub trait Clerk: Send + Sync {
     /// Writes a fact about the job, and returns once it is durable.
     fn note(&self, step: Step) -> io::Result<()>;
+    /// The answers to its requests, as they come and go.
+    fn answers(&self) -> watch::Receiver<Answers>;
     /// Writes its ending. The clone is removed only if this returns true, to say that it is durable.
     fn end(&self, ending: Ending) -> bool;
 }
@@ -24,6 +27,7 @@ pub(crate) struct Context {
     pub(crate) output: Output,
     pub(crate) transcript: Transcript,
     pub(crate) blobs: Blobs,
+    pub(crate) reviewer: Reviewer,
     pub(crate) clerk: Arc<dyn Clerk>,
 }
 

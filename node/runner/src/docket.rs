@@ -6,15 +6,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use agents_crdt::{
     Event, Unusable,
-    job::{Job, JobEvent, Refusal, Spec},
+    job::{Answer, Job, JobEvent, Refusal, Spec},
 };
 use agents_log::{
     Entry, LogError, Replica, Versions, Writer,
     trust::{Action, Control, Roster},
 };
-use agents_shared::{EntryId, JobId, Millis};
+use agents_shared::{Digest, EntryId, JobId, Millis};
 
-use crate::gate::{self, Case, Here, Permit};
+use crate::{
+    gate::{self, Case, Here, Permit},
+    review::Answers,
+};
 
 /// What the gate says to an approval that this node has not answered.
 #[derive(Debug)]
@@ -130,6 +133,27 @@ impl Docket {
             let later = job.spec.as_ref().filter(|later| later.rank() > spec.rank());
             later.is_some_and(|later| job.is_approved_by(later, &self.here.owner, roster))
         })
+    }
+
+    /// The answers that count for a job's requests. A signature counts only until its request expires,
+    /// unless it `came_in_time`, and not while an entry that might be a denial cannot be read.
+    pub fn answers(
+        &self,
+        id: &JobId,
+        roster: &Roster,
+        now: Millis,
+        came_in_time: impl Fn(&Digest) -> bool,
+    ) -> Answers {
+        let Some(job @ Job { spec: Some(spec), .. }) = self.job(id) else { return Answers::new() };
+        let is_legible = self.unreadable.or(self.stranded.1).is_none();
+        let answers = job.requests().filter_map(|request| {
+            let id = request.id();
+            let answer = job.answer(spec, id, &self.here.owner, roster)?;
+            let is_timely = now < request.expires_at || came_in_time(&id);
+            (matches!(answer, Answer::Denied(..)) || (is_timely && is_legible))
+                .then_some((id, answer))
+        });
+        answers.collect()
     }
 
     /// One of them.

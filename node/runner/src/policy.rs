@@ -7,6 +7,8 @@ use agents_crdt::job::{Mode, Sandbox, Spec};
 use jiff::SignedDuration;
 use serde::Deserialize;
 
+use crate::review::Restrictions;
+
 /// Where a repository keeps its policy.
 pub const REPOSITORY_POLICY: &str = ".agents/policy.toml";
 /// No setting makes these pushable.
@@ -55,6 +57,7 @@ pub struct Policy {
 #[serde(default, deny_unknown_fields)]
 struct RepositoryFile {
     jobs: Tightening,
+    review: Restrictions,
 }
 
 /// Each setting means what it does in [`Policy`], but a list names the only things that stay allowed.
@@ -93,6 +96,7 @@ pub struct Rules {
     pub(crate) protected_branches: Vec<String>,
     pub(crate) readable: Vec<PathBuf>,
     pub(crate) checkpoint_every: Duration,
+    pub(crate) review: Restrictions,
 }
 
 /// A name must match one of the owner's patterns, and one of the repository's if it has a list.
@@ -138,7 +142,7 @@ impl Policy {
         let text = spec.repository.as_ref().and_then(|repository| repository.policy.as_deref());
         let file =
             toml::from_str(text.unwrap_or_default()).map_err(|error| Unreadable(error.to_string()));
-        let (RepositoryFile { jobs: repository }, signed) = (file?, &spec.terms);
+        let (RepositoryFile { jobs: repository, review }, signed) = (file?, &spec.terms);
         let time_limits = [self.time_limit, repository.time_limit].map(|limit| limit.map(length));
         // A cost that is negative or no number allows nothing.
         let costs =
@@ -173,8 +177,14 @@ impl Policy {
             .concat(),
             readable: self.readable.clone(),
             checkpoint_every: length(self.checkpoint_every).max(Duration::from_millis(100)),
+            review,
         })
     }
+}
+
+/// Whether a job's machine will be able to read this as [`REPOSITORY_POLICY`].
+pub(crate) fn check_repository(text: &str) -> Result<(), toml::de::Error> {
+    toml::from_str::<RepositoryFile>(text).map(drop)
 }
 
 fn strictest<T: Ord, const N: usize>(first: T, others: [Option<T>; N]) -> T {

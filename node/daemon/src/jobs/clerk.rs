@@ -14,8 +14,9 @@ use agents_crdt::{
     task::Change,
 };
 use agents_log::now;
-use agents_runner::Clerk;
+use agents_runner::{Clerk, review::Answers};
 use agents_shared::text;
+use tokio::sync::watch;
 
 use super::RETRY;
 use crate::node::Node;
@@ -26,6 +27,7 @@ const REPORT: usize = 500;
 pub(super) struct LogClerk {
     pub(super) node: Arc<Node>,
     pub(super) spec: Spec,
+    pub(super) answers: watch::Receiver<Answers>,
     pub(super) stopping: Arc<AtomicBool>,
 }
 
@@ -33,6 +35,10 @@ impl Clerk for LogClerk {
     fn note(&self, step: Step) -> io::Result<()> {
         let written = self.node.record(&Event::Job(JobEvent::Noted(self.spec.id(), step)));
         written.map(drop).map_err(|failure| io::Error::other(failure.message))
+    }
+
+    fn answers(&self) -> watch::Receiver<Answers> {
+        self.answers.clone()
     }
 
     /// Keeps trying while the disk is full. If the daemon stops first, the next one winds the job up.

@@ -159,6 +159,12 @@ fn describe_job(event: &JobEvent, name: impl Fn(&PublicKey) -> String) -> String
         JobEvent::Noted(_, Step::Ended(ending)) => {
             format!("ended: {}", ending.cause)
         }
+        JobEvent::Noted(_, Step::Asked(request)) => format!("asks: {}", request.id().short()),
+        JobEvent::Noted(_, Step::Allowed(it)) => format!("signature for {}", it.request.short()),
+        JobEvent::Noted(_, Step::Denied(request, _)) => format!("denial of {}", request.short()),
+        JobEvent::Noted(_, Step::Decided(it)) => {
+            format!("{} {}", if it.allowed { "allowed" } else { "denied" }, it.tool)
+        }
         JobEvent::Noted(_, Step::Yield) => "asked to stop at a checkpoint".into(),
         JobEvent::Noted(_, Step::Saved(saved)) => format!("saved checkpoint {}", saved.serial),
     }

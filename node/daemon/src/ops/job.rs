@@ -134,7 +134,8 @@ impl Perform for Deliver {
         if spec.target == node.here.node {
             return Ok(Delivery { delivered: true, detail: name });
         }
-        let needed: Vec<_> = spec.blobs().filter(|_| job.withdrawal().is_none()).collect();
+        let is_to_start = job.withdrawal().is_none() && job.start().is_none();
+        let needed: Vec<_> = spec.blobs().filter(|_| is_to_start).collect();
         let blobs: Vec<_> = needed.iter().map(|blob| blob.id).collect();
         let mut delivered = network::deliver(node, &spec.target, &blobs).await;
         // What another machine made may have to pass through this one.
@@ -271,7 +272,7 @@ async fn show_fresh(node: &Node, name: &str) -> Result<api::Job> {
     block_in_place(|| show(node, find(node, name)?))
 }
 
-fn note(node: &Node, id: JobId, step: Step) -> Result<EntryId> {
+pub(super) fn note(node: &Node, id: JobId, step: Step) -> Result<EntryId> {
     node.record(&Event::Job(JobEvent::Noted(id, step)))
 }
 

@@ -13,7 +13,10 @@ use jiff::{
     civil::{Date, Time},
 };
 
-use super::fired::{Fired, Occasion};
+use super::{
+    fired::{Fired, Occasion},
+    jobs::{JobWatch, TOPICS},
+};
 use crate::{node::Node, notify::Notice};
 
 /// More notices of one kind than this become one summary.
@@ -37,6 +40,7 @@ impl Round {
     pub(super) fn gather(
         node: &Node,
         fired: &Fired,
+        jobs: &mut JobWatch,
         briefs: &[Time],
         now: &ZonedDateTime,
     ) -> Result<Self> {
@@ -45,6 +49,11 @@ impl Round {
         round.reminders(node, fired, now)?;
         round.brief(node, fired, briefs, now)?;
         round.lost_claims(node, fired)?;
+        let mut ripe = jobs.gather(node, fired, |occasion| round.has_come(occasion, now))?;
+        for topic @ (one, many) in TOPICS {
+            let of_topic = ripe.extract_if(.., |(its, ..)| *its == topic);
+            round.tell(of_topic.map(|(_, occasion, line)| (occasion, line)).collect(), one, many);
+        }
         Ok(round)
     }
 

@@ -5,7 +5,7 @@ use agents_api::{
     roster,
 };
 use agents_log::now;
-use agents_shared::text;
+use agents_shared::{SigningKey, text};
 
 use super::form::describe;
 use crate::{secrets::Signer, shell::Shell};
@@ -25,27 +25,44 @@ impl Args {
     }
 }
 
+/// A spec that the person has had on their screen. Only such a one can be signed.
+pub(crate) struct Proposal(Spec);
+
+impl Proposal {
+    pub(crate) fn show(shell: &mut Shell, job: &Job) -> Result<Self> {
+        let spec = shell.call(&ReadSpec { id: job.spec })?;
+        shell.note(describe(&spec, &job.node));
+        warn_if_unable(shell, &spec, &job.node);
+        Ok(Self(spec))
+    }
+
+    pub(crate) fn sign(&self, shell: &mut Shell, key: &SigningKey) -> Result<()> {
+        let approval = Approval::sign(key, &self.0, shell.call(&roster::Read {})?.context, now());
+        let approved = shell.call(&Approve { id: self.0.id(), approval })?;
+        send(shell, &approved)
+    }
+}
+
 /// Shows the spec, signs those very bytes, and returns once the job no longer needs this machine.
 pub(crate) fn sign(shell: &mut Shell, job: &Job, signer: &Signer) -> Result<()> {
-    let (id, short) = (job.spec, job.id.short());
-    let approved = match job.status {
-        Status::Approved => job.clone(),
+    match job.status {
+        Status::Approved => send(shell, job),
         Status::Proposed | Status::Refused if now() < job.expires_at => {
-            let spec = shell.call(&ReadSpec { id })?;
-            shell.note(describe(&spec, &job.node));
-            warn_if_unable(shell, &spec, &job.node);
-            let key = signer.consent(shell, "Approve this job?")?;
-            let approval = Approval::sign(key, &spec, shell.call(&roster::Read {})?.context, now());
-            shell.call(&Approve { id, approval })?
+            let proposal = Proposal::show(shell, job)?;
+            proposal.sign(shell, signer.consent(shell, "Approve this job?")?)
         }
         status => {
             let status = if status == Status::Refused { Status::Expired } else { status };
-            return Err(Failure::new(
-                format!("job {short} cannot be approved: it is {status}"),
+            Err(Failure::new(
+                format!("job {} cannot be approved: it is {status}", job.id.short()),
                 "propose it again to run it anew",
-            ));
+            ))
         }
-    };
+    }
+}
+
+fn send(shell: &mut Shell, approved: &Job) -> Result<()> {
+    let (id, short) = (approved.spec, approved.id.short());
     let delivery = shell.call_long("Sending", &Deliver { id })?;
     if !delivery.delivered {
         shell.warn(format_args!(
@@ -53,7 +70,7 @@ pub(crate) fn sign(shell: &mut Shell, job: &Job, signer: &Signer) -> Result<()> 
             delivery.detail
         ));
     }
-    let mut json = serde_json::to_value(&approved)?;
+    let mut json = serde_json::to_value(approved)?;
     json["delivered"] = delivery.delivered.into();
     shell.print(&json, || match delivery.delivered {
         true => {

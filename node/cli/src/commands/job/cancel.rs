@@ -18,7 +18,7 @@ impl Args {
     }
 }
 
-pub(super) fn withdraw(shell: &mut Shell, withdrawal: &Withdraw) -> Result<()> {
+pub(crate) fn withdraw(shell: &mut Shell, withdrawal: &Withdraw) -> Result<()> {
     let before = shell.call(&agents_api::job::Show { id: withdrawal.id.clone() })?;
     let job = shell.call(withdrawal)?;
     if matches!(before.status, Status::Approved | Status::Running) {

@@ -19,7 +19,9 @@ impl Args {
         let row = |job: &Job| {
             [
                 job.id.short(),
-                job.status.to_string() + if job.pending.is_some() { ", more proposed" } else { "" },
+                job.status.to_string()
+                    + if job.requests.is_empty() { "" } else { ", asks (agents approve)" }
+                    + if job.pending.is_some() { ", more proposed" } else { "" },
                 job.node.clone(),
                 show::time(job.proposed_at),
                 show::excerpt(&job::describe(&job.action)),

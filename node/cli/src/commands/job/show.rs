@@ -66,6 +66,15 @@ pub(super) fn in_full(job: &Job) -> String {
             show::optional(job.left_behind.as_ref().map(|dir| format!("{dir} on {}", job.node))),
         ),
     ]);
+    let asks = job.requests.iter().map(|request| {
+        let (ids, until) =
+            (format!("{} {}", job.id.short(), request.id.short()), show::time(request.expires_at));
+        format!(
+            "\n{STRONG}Asks for {}{STRONG:#}\nAnswer by {until} with `agents job allow {ids}` or `agents job deny {ids}`.\n",
+            text::line(&request.summary())
+        )
+    });
+    let fields = fields + &asks.collect::<String>();
     let answer =
         show::optional(job.answer.as_ref().map(|answer| format!("\n{}", text::block(answer))));
     format!(

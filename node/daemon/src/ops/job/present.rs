@@ -21,6 +21,7 @@ pub(super) fn present(
         ending.map(|ending| ending.summary.clone())
     };
     let withdrawal = job.withdrawal().map(|fact| view.name_of(&fact.author));
+    let requests = job.open_requests(spec, replica.roster(), now());
     let reason = match (status, refusal, withdrawal) {
         (Status::Proposed, ..) => Some("it has no approval yet".into()),
         (Status::Approved, ..) => {
@@ -30,6 +31,7 @@ pub(super) fn present(
             Some(format!("it has expired with no word from {node}, which may have run it offline"))
         }
         (Status::Running, _, Some(by)) => Some(format!("{by} has asked for it to stop")),
+        (Status::Running, ..) if !requests.is_empty() => Some("it waits for an answer".into()),
         (_, Some(Refusal::Withdrawn), Some(by)) => Some(format!("it was withdrawn on {by}")),
         (_, refusal, _) => summary(false).or(refusal.map(|refusal| refusal.to_string())),
     };
@@ -43,6 +45,7 @@ pub(super) fn present(
         reason,
         cause: ending.map(|ending| ending.cause),
         pending: pending.map(|pending| present(attempts, pending, view, replica).into()),
+        requests: requests.into_iter().map(Into::into).collect(),
         task: spec.task,
         node,
         attempt: spec.attempt,
