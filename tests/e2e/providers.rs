@@ -99,12 +99,12 @@ fn works_under_review(vendor: Vendor) {
 
     model.play([Turn::Say("Three, I said.")]);
     laptop.ok(&["job", "say", &id, "How many?"]);
+    eventually("it goes on", || (laptop.json(&["job", "show", &id])["attempt"] == 2).then_some(()));
     let again = laptop.await_job(&id, "done");
     assert_eq!((&again["session"], &again["usage"]), (&job["session"], &used(1)));
     assert!(model.prompts().pop().unwrap().concat().contains("Make three files"));
     let said: Vec<_> = events(&laptop, &id, "message").iter().map(|it| field(it, "text")).collect();
-    assert_eq!(said.last().unwrap(), "Three, I said.");
-    assert!(said.iter().filter(|it| *it == "All but one.").count() <= 1, "{said:?}");
+    assert_eq!(said, ["Three, I said."]);
 }
 
 fn ends_for_its_true_cause(vendor: Vendor) {

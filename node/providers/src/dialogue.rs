@@ -237,3 +237,6 @@ fn prose(content: &Value) -> String {
         items(content).filter_map(|it| it["text"].as_str().or(it["content"]["text"].as_str()));
     content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n")
 }
+
+#[cfg(test)]
+mod tests;

@@ -83,7 +83,7 @@ pub struct Launch {
     pub env: BTreeMap<String, String>,
     /// The variable that tells it where its configuration folder is.
     pub home_variable: String,
-    /// The file in the user's own configuration folder that it logs in with, and may refresh.
+    /// The file in the user's own configuration folder that it logs in with, and gets on [`Loan`](crate::Loan).
     pub login_file: Option<PathBuf>,
     /// Where the login file belongs, below the folder that `home_variable` names.
     pub login_folder: PathBuf,

@@ -8,6 +8,7 @@ mod dialogue;
 mod happening;
 pub mod hook;
 mod launch;
+mod loan;
 pub mod session;
 mod vendor;
 
@@ -15,5 +16,6 @@ pub use self::{
     dialogue::{Cue, Dialogue, Opening, Outcome, Prices, Protocol, Question, ToolUse},
     happening::Happening,
     launch::{Installed, Launch, NAMES, Settings, Unavailable, asks_about},
+    loan::Loan,
     vendor::Vendor,
 };

@@ -1,10 +1,10 @@
 //! One prompt's exchange with an agent: carries its lines, puts its requests to the reviewer, and
 //! holds it to its limits.
 
-use std::{io, pin::pin, process::Stdio, time::Duration};
+use std::{convert::Infallible, io, pin::pin, process::Stdio, time::Duration};
 
 use agents_crdt::job::{Cause, Ending};
-use agents_providers::{Cue, Dialogue, Happening, Launch, Opening, Outcome, Question};
+use agents_providers::{Cue, Dialogue, Happening, Launch, Loan, Opening, Outcome, Question};
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
@@ -18,25 +18,25 @@ use crate::{context::Context, process::Process};
 const EXIT_TIME: Duration = Duration::from_secs(5);
 /// Bytes in one line from an agent. Longer ones are split, and then mean nothing.
 const LINE: u64 = 64 << 20;
-/// How often to look whether a quiet agent is waiting for a person.
+/// How often to look at the login, and whether a quiet agent is waiting for a person.
 const GLANCE: Duration = Duration::from_millis(500);
-/// Writes the files that the arguments name from numbered variables, and makes the links.
+/// Writes the files that the arguments name from numbered variables, and links the instructions.
 const SEED: &str = r#"
-umask 077; folder=$HOME/.agent; number=0
+umask 077; folder=$HOME/.agent; number=0; mkdir -p "$folder"
 for name; do
     mkdir -p "$(dirname "$folder/$name")"; rm -f "$folder/$name"
     printenv "SETTINGS_$number" >"$folder/$name"; number=$((number + 1))
 done
-if [ -f "$INSTRUCTIONS" ]; then ln -sf "$PWD/$INSTRUCTIONS" "$folder/"; fi
-if [ -f "$LOGIN" ]; then ln -sf "$LOGIN" "$folder/$LOGIN_FOLDER/"; fi"#;
+if [ -f "$INSTRUCTIONS" ]; then ln -sf "$PWD/$INSTRUCTIONS" "$folder/"; fi"#;
 
 pub(crate) async fn converse(job: &Context, launch: &Launch, prompt: &str) -> io::Result<Ending> {
     let resume = job.transcript.session();
     let folder = crate::conversation::working_directory(job)?.display().to_string();
     let opening = Opening { prompt: prompt.into(), folder, resume };
-    if !launch.files.is_empty() {
+    if !launch.files.is_empty() || launch.instructions.is_some() {
         seed(job, launch).await?;
     }
+    let mut login = job.workspace.lend_login(launch)?;
     let mut agent = job.workspace.agent(launch);
     agent.args(launch.args_for(&opening));
     let mut process = Process::spawn(agent, Stdio::piped(), Some(Stdio::piped()))?;
@@ -50,6 +50,7 @@ pub(crate) async fn converse(job: &Context, launch: &Launch, prompt: &str) -> io
             Some(Parting::Stopped(ending)) => return Ok(ending),
             ending => (ending, timeout(EXIT_TIME, exit).await.ok()),
         },
+        never = keep_login(job, &mut login) => match never {},
         status = &mut exit => (timeout(EXIT_TIME, talk).await.ok().flatten(), Some(status)),
     };
     if status.is_none() {
@@ -87,13 +88,23 @@ async fn seed(job: &Context, launch: &Launch) -> io::Result<()> {
         script.env(format!("SETTINGS_{number}"), text);
     }
     script.envs(launch.instructions.map(|file| ("INSTRUCTIONS", file)));
-    if let Some(file) = launch.login_file.as_ref().filter(|_| !job.workspace.is_sandboxed()) {
-        script.env("LOGIN", file).env("LOGIN_FOLDER", &launch.login_folder);
-    }
     match Process::spawn(script, Stdio::null(), None)?.finish(&job.output).await?.success() {
         true => Ok(()),
         false => {
             Err(io::Error::other(job.output.explain("the agent's settings cannot be written")))
+        }
+    }
+}
+
+async fn keep_login(job: &Context, login: &mut Option<Loan>) -> Infallible {
+    let Some(loan) = login else { return std::future::pending().await };
+    let mut has_failed = false;
+    loop {
+        sleep(GLANCE).await;
+        if let Err(error) = loan.settle()
+            && !std::mem::replace(&mut has_failed, true)
+        {
+            job.notice(format!("its login cannot be kept in step with the user's: {error}"));
         }
     }
 }

@@ -24,7 +24,7 @@ use std::{
 
 use agents_crdt::job::{Repository, Sandbox, Spec};
 use agents_log::files;
-use agents_providers::Launch;
+use agents_providers::{Launch, Loan};
 use agents_shared::{Digest, codec};
 use tokio::net::UnixListener;
 
@@ -40,6 +40,8 @@ use crate::{
 
 /// Where a sandboxed job finds its folders, whatever the machine.
 const INSIDE: &str = "/agents";
+/// An agent's configuration folder, in the job's home.
+const AGENT: &str = ".agent";
 const SOCKETS: &str = "sockets";
 const CARGO: &str = ".cargo";
 const PROGRAM: &str = "agents";
@@ -128,32 +130,17 @@ impl Workspace {
         self.command_in(self.sandbox.clone(), program)
     }
 
-    /// The command for an agent. It gets a configuration folder of its own, which in a sandbox holds
-    /// nothing of the user's but the login file.
+    /// The command for an agent. It gets a configuration folder of its own.
     pub(crate) fn agent(&self, launch: &Launch) -> Command {
-        let (mut sandbox, mut home) = (self.sandbox.clone(), self.seen_as.join("home/.agent"));
-        if let Some((file, (folder, name))) = launch
-            .login_file
-            .as_ref()
-            .and_then(|file| Some((file, file.parent().zip(file.file_name())?)))
-        {
-            let place = Path::new("home/.agent").join(&launch.login_folder).join(name);
-            match &mut sandbox {
-                // bubblewrap makes the mount point, and could be led out of the sandbox on the way.
-                Some(_) if place.ancestors().any(|part| self.dir.join(part).is_symlink()) => {}
-                Some(sandbox) => sandbox.write(file, self.seen_as.join(place)),
-                // It needs settings of its own, and the login is linked in beside those.
-                None if !launch.files.is_empty() => {}
-                // A copy would not do: refreshing it would log the user's own install out.
-                None => {
-                    let depth = launch.login_folder.components().count();
-                    home = folder.ancestors().nth(depth).unwrap_or(folder).to_owned();
-                }
-            }
-        }
-        let mut command = self.command_in(sandbox, &launch.program);
-        command.args(&launch.args).envs(&launch.env).env(&launch.home_variable, home);
+        let (mut command, folder) = (self.command(&launch.program), self.seen_as.join("home").join(AGENT));
+        command.args(&launch.args).envs(&launch.env).env(&launch.home_variable, folder);
         command
+    }
+
+    /// Puts the user's login file in that folder. Keep the loan until the agent has ended.
+    pub(crate) fn lend_login(&self, launch: &Launch) -> io::Result<Option<Loan>> {
+        Loan::open(launch, self.dir.join("home"), AGENT.as_ref())
+            .map_err(|error| io::Error::other(format!("its agent's login cannot be lent: {error}")))
     }
 
     /// Where the job finds the very `agents` that its daemon runs.

@@ -77,7 +77,7 @@ fn a_shell_that_never_starts_leaves_the_daemons_path() {
 
 #[test]
 #[ignore = "needs bubblewrap and the CLIs in tests/vendor"]
-fn codex_uses_its_own_login_file_with_and_without_a_sandbox() {
+fn codex_uses_and_renews_the_users_login_with_and_without_a_sandbox() {
     let world = world!();
     let (server, model) = (world.machine("server"), Model::playing([]));
     server.enable(None);
@@ -88,14 +88,17 @@ fn codex_uses_its_own_login_file_with_and_without_a_sandbox() {
     let file = world.file("server/.codex/config.toml", &config);
     world.file("server/.codex/history.jsonl", "what the owner typed");
     let login = world.file("server/.codex/auth.json", r#"{"OPENAI_API_KEY":"dummy-login"}"#);
-    server.configure(&format!("[providers.codex]\ncommand = {:?}", Agent::program(Vendor::Codex)));
+    let program = Agent::program(Vendor::Codex);
+    server.configure(&format!("[providers.codex]\ncommand = {program:?}"));
     server.configure("[review]\nallow = ['Bash']");
 
-    for (sandbox, refreshes) in [("--no-network", 1), ("--no-sandbox", 2)] {
-        let refresh = "cd $CODEX_HOME && test ! -e history.jsonl && echo >>auth.json";
-        model.play([Turn::Run(refresh.into()), Turn::Say("Refreshed.")]);
+    for (sandbox, key) in [("--no-network", "second"), ("--no-sandbox", "third")] {
+        let refresh = format!(
+            "test ! -e $CODEX_HOME/history.jsonl && echo {key} | {program:?} login --with-api-key"
+        );
+        model.play([Turn::Run(refresh), Turn::Say("Refreshed.")]);
         server.await_job(&ask(&server, "codex", &[sandbox, "Work"]), "done");
-        assert_eq!(std::fs::read_to_string(&login).unwrap().matches('\n').count(), refreshes);
+        assert!(std::fs::read_to_string(&login).unwrap().contains(key));
     }
     assert_eq!(model.header("authorization").as_deref(), Some("Bearer dummy-login"));
     assert_eq!(std::fs::read_to_string(file).unwrap(), config);

@@ -118,13 +118,27 @@ impl Agent {
     /// Runs one headless session in `dir`, with no permission granted, and returns what it printed.
     #[track_caller]
     pub fn ask(&self, dir: impl AsRef<Path>, prompt: &str) -> String {
+        self.headless(dir, &[prompt])
+    }
+
+    /// The same, as the next turn of a session.
+    #[track_caller]
+    pub fn resume(&self, dir: impl AsRef<Path>, session: &str, prompt: &str) -> String {
+        match self.vendor {
+            Vendor::Codex => self.headless(dir, &["resume", session, prompt]),
+            _ => self.headless(dir, &[prompt, "--resume", session]),
+        }
+    }
+
+    #[track_caller]
+    fn headless(&self, dir: impl AsRef<Path>, arguments: &[&str]) -> String {
         let headless: &[&str] = match self.vendor {
             Vendor::Claude | Vendor::Grok => &["-p"],
             Vendor::Codex => &["exec"],
             Vendor::Gemini => &["--skip-trust", "-p"],
         };
         let (mut command, mut output) = (self.command(dir), tempfile::tempfile().unwrap());
-        command.args(headless).arg(prompt).process_group(0);
+        command.args(headless).args(arguments).process_group(0);
         command.stdout(output.try_clone().unwrap()).stderr(output.try_clone().unwrap());
         let mut session = Group(command.spawn().unwrap());
         let status = eventually("the session ends", || session.0.try_wait().unwrap());

@@ -34,6 +34,7 @@ pub(super) struct Acp {
     /// Why a request was refused, until the model has had a say after that.
     refusal: Option<String>,
     meter: Meter,
+    is_copilot: bool,
 }
 
 #[derive(Default)]
@@ -90,7 +91,12 @@ impl Adapter for Acp {
 impl Acp {
     pub(super) fn new(launch: &Launch) -> Self {
         let meter = Meter::new(launch.name.parse().ok());
-        Self { model: launch.model.clone(), meter, ..Self::default() }
+        Self {
+            model: launch.model.clone(),
+            meter,
+            is_copilot: launch.name == "copilot",
+            ..Self::default()
+        }
     }
 
     fn replied(&mut self, method: &str, result: &Value, out: &mut Outbox) {
@@ -146,6 +152,12 @@ impl Acp {
     }
 
     fn updated(&mut self, update: &Value, out: &mut Outbox) {
+        // Copilot's own notes come as if its model had said them.
+        if let Some(note) =
+            text(&update["content"]["text"]).strip_prefix("Info: ").filter(|_| self.is_copilot)
+        {
+            return out.record(Happening::Notice { text: note.into() });
+        }
         out.count(|tally| self.meter.observe(update, tally));
         match text(&update["sessionUpdate"]) {
             "agent_message_chunk" => {

@@ -53,7 +53,9 @@ pub(super) fn unsupported(request: &Value) -> Value {
 /// An error's own words, which agents put in several places, some as JSON within JSON.
 pub(super) fn words(error: &Value) -> String {
     let data = &error["data"];
-    let detail = [data, &data["message"], &data["details"]].into_iter().find_map(Value::as_str);
+    let detail = [data, &data["message"], &data["details"], &data["detail"]]
+        .into_iter()
+        .find_map(Value::as_str);
     let message = text(&error["message"]);
     let inner: Value = serde_json::from_str(message).unwrap_or_default();
     let message = inner["error"]["message"].as_str().unwrap_or(message);

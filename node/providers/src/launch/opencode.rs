@@ -25,7 +25,8 @@ const HOSTS: [(&str, &[&str]); 6] = [
 ];
 
 fn prepare(launch: &mut Launch, install: &Installed) -> Result<(), Unavailable> {
-    let mut settings = json!({ "autoupdate": false, "share": "disabled" });
+    let mut settings =
+        json!({ "autoupdate": false, "instructions": ["~/.agent/AGENTS.md"], "share": "disabled" });
     for file in ["opencode.json", "opencode.jsonc"] {
         let own = user_files::json(&install.user_home.join(".config/opencode").join(file))?;
         for (key, value) in user_files::pick(&own, &["model", "small_model", "provider"]) {
@@ -60,6 +61,8 @@ fn prepare(launch: &mut Launch, install: &Installed) -> Result<(), Unavailable> 
         ("OPENCODE_DISABLE_PROJECT_CONFIG", "1"),
         ("OPENCODE_PERMISSION", r#"{"*":"ask"}"#),
     ]);
+    // Along with a repository's settings, which could allow tools, it passes over this.
+    launch.instructions = Some("AGENTS.md");
     launch.add_args(&["acp"]);
     Ok(())
 }
