@@ -8,9 +8,10 @@ pub(super) const API: Api =
     Api { is_turn, stream, run: |command| ("exec_command", json!({ "cmd": command })), write };
 
 /// Codex lists its tools inside `input`, so having none tells nothing. Grok asks here for a title,
-/// and names the tool to answer with.
+/// and names the tool to answer with. Codex's terminal asks for one too, with a schema.
 fn is_turn(request: &Value) -> bool {
     !request["tool_choice"].is_object()
+        && request["text"]["format"]["schema"]["properties"]["title"].is_null()
 }
 
 fn write(path: &str, content: &str) -> (&'static str, Value) {

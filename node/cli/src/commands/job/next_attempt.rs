@@ -15,7 +15,7 @@ use crate::{secrets::Signer, shell::Shell};
 const NEWS: Millis = 5000;
 
 #[derive(clap::Args)]
-pub(super) struct Signing {
+pub(crate) struct Signing {
     /// Only propose the next attempt, for `agents job approve` on this or another machine
     #[arg(long)]
     no_approve: bool,
@@ -45,7 +45,7 @@ pub(super) fn is_reachable(shell: &mut Shell, job: &Job) -> bool {
 
 impl Signing {
     /// Comes first, so that no job is stopped for a signature that cannot be given.
-    pub(super) fn signer(&self, shell: &mut Shell) -> Result<Option<Signer>> {
+    pub(crate) fn signer(&self, shell: &mut Shell) -> Result<Option<Signer>> {
         (!self.no_approve).then(|| Signer::new(shell)).transpose()
     }
 }
@@ -95,6 +95,13 @@ pub(super) fn go_on(
     prompt: Option<String>,
     signer: Option<Signer>,
 ) -> Result<()> {
+    if let Some(provider) =
+        job.action.provider().filter(|_| job.started_at.is_some() && job.session.is_none())
+    {
+        shell.warn(format_args!(
+            "no conversation of {provider} was saved, so it starts afresh: with its work so far, and all that it was asked"
+        ));
+    }
     let next = shell.call(&Continue { id: job.attempt_name(), node: machine.node, prompt })?;
     conclude(shell, &next, signer)
 }

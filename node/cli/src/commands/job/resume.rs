@@ -42,6 +42,7 @@ impl Args {
         if let Some(pending) =
             job.pending.as_ref().filter(|it| self.node.as_ref().is_none_or(|node| *node == it.node))
             && (&pending.result, &pending.session) == (&job.result, &job.session)
+            && job.saved_at.is_none_or(|at| at <= pending.proposed_at)
         {
             return conclude(shell, pending, signer);
         }
