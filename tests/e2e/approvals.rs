@@ -243,9 +243,7 @@ fn the_approving_screen_hides_nothing() {
         ]),
         "id",
     );
-    let screen = case
-        .laptop
-        .fails(&["job", "approve", &id, "--passphrase-file", &case.world.file("wrong", "no")], &id);
+    let screen = String::from_utf8(case.laptop.run(&["job", "approve", &id]).stderr).unwrap();
     assert!(
         screen.contains("  | safe\\r\\u{1b}[Kevil\\u{202e}\\u{e0041}\n  | Sandbox  on\n"),
         "{screen}"

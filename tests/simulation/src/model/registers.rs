@@ -85,7 +85,7 @@ fn outline(edits: &BTreeMap<EntryId, Applied<'_>>) -> Outline {
             };
             writes.keys().any(|later| overrides(&edits[later]))
         };
-        let mut standing: Vec<_> = writes.keys().filter(|id| !is_overwritten(*id)).collect();
+        let mut standing: Vec<_> = writes.keys().filter(|id| !is_overwritten(id)).collect();
         standing.sort_by_key(|id| Reverse((edits[*id].depth, **id)));
         let mut values = Vec::new();
         for id in standing {
