@@ -4,25 +4,28 @@ use std::{io, path::Path, sync::Arc};
 
 use agents_api::{
     Failure, Hint, Result,
-    job::{self as api, Continue, Packed, Propose},
+    job::{self as api, Continue, Propose},
     node::{self, Choose},
 };
 use agents_crdt::{
     Event,
-    job::{Action, Bundle, Conversation, JobEvent, Repository, Sandbox, Spec},
+    job::{Action, Conversation, JobEvent, Sandbox, Spec},
     record::Kind,
 };
 use agents_log::{blob::Blob, now};
 use agents_shared::{Digest, Incarnation, JobId, limits};
 use tokio::task::block_in_place;
 
-use super::{Perform, job, presence::presence};
+use super::{Perform, job, presence::presence, repository::repository};
 use crate::{config::Config, node::Node};
 
 /// What an agent is told when its conversation is resumed with nothing new to say.
 const GO_ON: &str = "You were interrupted, and are now in a new copy of the repository with your \
     commits and uncommitted changes. Files that git ignores are gone, and so are the processes that you \
     started. Check what your last step did, and go on with the task.";
+/// What follows the prompt when an attempt has work to go on with, but no conversation.
+const AFRESH: &str = "You were asked this before, and the repository holds what you did then, but that \
+    conversation is lost. Look at its commits and uncommitted changes first.";
 
 impl Perform for Propose {
     async fn perform(self, node: &Arc<Node>) -> Result<api::Job> {
@@ -82,9 +85,15 @@ pub(crate) fn propose_next(
 ) -> Result<api::Job> {
     let (mut spec, job) = job::load(node, previous)?;
     let attempts = job::attempts(node, previous)?;
-    let start = job.reached(&spec);
+    // The id of a first attempt is the hash of its spec, which is about to change.
+    let (first, start) = (spec.job(), job.reached(&spec));
     // An attempt that saved no new conversation has yet to act on its prompt.
     let has_talked = start.conversation != spec.conversation;
+    if let Action::Agent { prompt, .. } = &mut spec.action
+        && (start.conversation.is_none() && start.work.is_some() && !prompt.contains(AFRESH))
+    {
+        *prompt += &format!("\n\n{AFRESH}");
+    }
     match (&mut spec.action, prompt) {
         (Action::Agent { prompt, .. }, Some(more)) if !has_talked => {
             *prompt += &format!("\n\n{more}")
@@ -110,7 +119,7 @@ pub(crate) fn propose_next(
         target: target.key,
         incarnation: incarnation(node, target)?,
         attempt: attempts.next_number(),
-        first: Some(spec.job()),
+        first: Some(first),
         conversation: start.conversation,
         proposed_at,
         expires_at: proposed_at + limits::JOB_EXPIRY_DEFAULT,
@@ -146,13 +155,7 @@ fn incarnation(node: &Node, target: &node::Node) -> Result<Incarnation> {
     })
 }
 
-fn repository(node: &Node, packed: Packed) -> Result<Repository> {
-    let Packed { name, remote, policy, head, commit, bundle } = packed;
-    let bundles = vec![Bundle { tip: commit.clone(), blob: store(node, &bundle)? }];
-    Ok(Repository { name, remote, policy, head, commit, bundles, progress: None })
-}
-
-fn store(node: &Node, file: &Path) -> Result<Blob> {
+pub(super) fn store(node: &Node, file: &Path) -> Result<Blob> {
     let stored: io::Result<_> =
         fs_err::File::open(file).and_then(|file| node.space.blobs().add(&mut rand::rng(), file));
     stored.explain("cannot store what the job needs", "check that the disk has room")
