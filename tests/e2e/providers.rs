@@ -102,7 +102,8 @@ fn works_under_review(vendor: Vendor) {
     eventually("it goes on", || (laptop.json(&["job", "show", &id])["attempt"] == 2).then_some(()));
     let again = laptop.await_job(&id, "done");
     assert_eq!((&again["session"], &again["usage"]), (&job["session"], &used(1)));
-    assert!(model.prompts().pop().unwrap().concat().contains("Make three files"));
+    let heard = model.prompts().pop().unwrap().concat();
+    assert!(heard.contains("Make three files") && heard.contains("All but one."), "{heard}");
     let said: Vec<_> = events(&laptop, &id, "message").iter().map(|it| field(it, "text")).collect();
     assert_eq!(said, ["Three, I said."]);
 }

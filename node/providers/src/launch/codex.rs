@@ -26,7 +26,7 @@ const CARRIED: [&str; 9] = [
     "forced_login_method",
     "forced_chatgpt_workspace_id",
 ];
-/// A login shell would replace the job's `PATH`.
+/// A login shell would replace the job's `PATH`, and what is typed into a terminal is not asked about.
 const SETTINGS: &str = r#"
 allow_login_shell = false
 check_for_update_on_startup = false
@@ -47,6 +47,7 @@ remote_plugin = false
 shell_snapshot = false
 tool_suggest = false
 unbounded_connection_retries = false
+unified_exec_tty = false
 "#;
 
 fn prepare(launch: &mut Launch, install: &Installed) -> Result<(), Unavailable> {

@@ -28,7 +28,8 @@ const CARRIED: [&str; 8] = [
     "GOOGLE_GENAI_API_VERSION",
     "GOOGLE_VERTEX_BASE_URL",
 ];
-/// As an administrator's policy, this goes before all that a repository's settings allow.
+/// As an administrator's policy, this goes before all that a repository's settings allow. A subagent's
+/// requests are not passed on over ACP, so it would wait for ever.
 const POLICY: &str = r#"
 [[rule]]
 toolName = "*"
@@ -36,7 +37,7 @@ decision = "ask_user"
 priority = 900
 
 [[rule]]
-toolName = ["ask_user", "enter_plan_mode"]
+toolName = ["ask_user", "enter_plan_mode", "invoke_agent"]
 decision = "deny"
 priority = 901
 "#;

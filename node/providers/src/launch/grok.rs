@@ -64,7 +64,10 @@ fn prepare(launch: &mut Launch, install: &Installed) -> Result<(), Unavailable> 
 
     let mut carried = user_files::pick(&own, &["auth", "grok_com_config"]);
     carried.insert("endpoints".into(), endpoints.into());
-    carried.insert("models".into(), user_files::pick(&own["models"], &["default"]).into());
+    let mut models = user_files::pick(&own["models"], &["default"]);
+    // It would otherwise send the prompt to its vendor, for a title.
+    models.extend(model["base_url"].is_string().then(|| ("session_summary".into(), json!(name))));
+    carried.insert("models".into(), models.into());
     carried.extend(model.is_object().then(|| ("model".into(), json!({ name: model }))));
     launch.files.push(("config.toml", user_files::toml_with(SETTINGS, carried)));
     launch.files.push(("requirements.toml", REQUIREMENTS.into()));

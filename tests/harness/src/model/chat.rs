@@ -5,11 +5,16 @@ use serde_json::{Value, json};
 use super::{Answer, Api, offers_tools};
 
 pub(super) const API: Api = Api {
-    is_turn: offers_tools,
+    is_turn,
     stream,
     run: |command| ("run_terminal_command", json!({ "command": command, "description": "Run it" })),
     write: |path, content| ("write", json!({ "file_path": path, "content": content })),
 };
+
+/// Grok asks for a title by naming the tool to answer with.
+fn is_turn(request: &Value) -> bool {
+    offers_tools(request) && !request["tool_choice"].is_object()
+}
 
 fn stream(answer: Answer, request: &Value, number: usize) -> String {
     let (delta, finish_reason) = match answer {

@@ -11,13 +11,11 @@ use crate::{
 };
 
 /// Agents' own tools that are known by name, because their kind says too little or the wrong thing.
-const BY_NAME: [(&str, &str); 17] = [
+const BY_NAME: [(&str, &str); 15] = [
     ("activate_skill", "Skill"),
-    ("complete_task", "TodoWrite"),
     ("get_command_or_subagent_output", "TaskOutput"),
     ("glob", "Glob"),
     ("google_web_search", "WebSearch"),
-    ("invoke_agent", "Agent"),
     ("kill_command_or_subagent", "TaskStop"),
     ("list_background_processes", "TaskOutput"),
     ("list_dir", "Glob"),
