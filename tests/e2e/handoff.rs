@@ -69,7 +69,7 @@ fn round_trip(vendor: Vendor) {
         "{said}"
     );
     let id = field(&serde_json::from_slice(&handed.stdout).unwrap(), "id");
-    await_work(&server);
+    await_work(&server, "oil-42");
     assert_hears(
         &model,
         &["Look at the gate", "The hinge is rusty.", "Mend it", "?? notes.txt\nmy notes"],

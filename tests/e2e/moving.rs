@@ -1,7 +1,9 @@
 //! The real agents go on with one conversation on one machine after another.
 
+use std::path::PathBuf;
+
 use agents_harness::{
-    Agent, Machine, Model, Repo, Turn, Vendor, eventually, field, files_in, world,
+    Agent, Machine, Model, Repo, Turn, Vendor, eventually, field, files_with, world,
 };
 use serde_json::{Value, json};
 
@@ -28,9 +30,22 @@ pub(crate) fn shell(vendor: Vendor, command: &str) -> Turn {
     }
 }
 
-/// Waits until a job on this machine has done all of [`WORK`] but the waiting.
-pub(crate) fn await_work(machine: &Machine) {
-    let has_worked = |job: std::fs::DirEntry| job.path().join("work/new.txt").exists();
+/// Waits until a job on this machine has done all of [`WORK`] but the waiting, and its agent has
+/// put `written` in its session, which it does in its own time.
+pub(crate) fn await_work(machine: &Machine, written: &str) {
+    let has_worked = |job: std::fs::DirEntry| {
+        // Grok has a file for the screen too, beside the one for the model.
+        let is_history = |file: &PathBuf| {
+            file.extension().is_some_and(|it| it == "jsonl") && !file.ends_with("updates.jsonl")
+        };
+        let histories = ["projects", "sessions", ".gemini/tmp"]
+            .map(|dir| job.path().join("home/.agent").join(dir));
+        job.path().join("work/new.txt").exists()
+            && histories
+                .iter()
+                .flat_map(|dir| files_with(dir, written))
+                .any(|file| is_history(&file))
+    };
     eventually("the job has done its work", || {
         let job = &machine.json(&["job", "list"])[0];
         assert!(
@@ -47,12 +62,9 @@ pub(crate) fn await_work(machine: &Machine) {
 pub(crate) fn assert_hears(model: &Model, texts: &[&str]) {
     let heard = model.prompts().pop().unwrap();
     for text in texts {
-        let shown: Vec<_> =
-            heard.iter().filter(|it| (30..600).contains(&it.len())).rev().take(25).collect();
-        assert!(
-            heard.iter().any(|it| it.contains(text)),
-            "the model did not hear {text:?}: {shown:#?}"
-        );
+        let start = |it: &String| it.chars().take(100).collect::<String>();
+        let shown = || heard.iter().map(start).take(100).collect::<Vec<_>>();
+        assert!(heard.iter().any(|it| it.contains(text)), "{text:?} is not among {:#?}", shown());
     }
 }
 
@@ -86,7 +98,7 @@ fn moves_and_is_told_more(vendor: Vendor, options: &[&str]) {
     [&laptop, &server].iter().for_each(|machine| machine.configure(ALLOW_SHELL));
     let [agent, _] = [&laptop, &server].map(|machine| Agent::for_jobs(machine, vendor, &model));
     let id = start(&laptop, &repo, vendor, options);
-    await_work(&server);
+    await_work(&server, "hinge-42");
 
     model.play([shell(vendor, LOOK), Turn::Say("The gate is mended.")]);
     laptop.ok(&["job", "move", &id, "--to=laptop"]);
@@ -158,7 +170,7 @@ fn a_job_on_a_killed_machine_resumes_elsewhere_with_its_conversation() {
         Agent::for_jobs(machine, vendor, &model);
     }
     let id = start(&laptop, &repo, vendor, &[]);
-    await_work(&server);
+    await_work(&server, "hinge-42");
     // With nothing new to save, checkpoints cease.
     let mut last = Value::Null;
     eventually("the last checkpoint has left the server", || {
@@ -197,15 +209,7 @@ fn a_crash_before_any_checkpoint_keeps_the_conversation() {
         model.url
     ));
     let id = start(&laptop, &repo, vendor, &["--no-sandbox"]);
-    await_work(&server);
-    let sessions = || files_in(&server.home.join("jobs"));
-    eventually("it has written its session", || {
-        sessions()
-            .iter()
-            .filter(|(path, _)| path.extension().is_some_and(|it| it == "jsonl"))
-            .any(|(_, it)| String::from_utf8_lossy(it).contains("hinge-42"))
-            .then_some(())
-    });
+    await_work(&server, "hinge-42");
     server.kill();
     server.ok(&["node", "start"]);
     let first = laptop.await_job(&id, "interrupted");

@@ -44,6 +44,11 @@ impl Vendor {
         }
     }
 
+    /// Where its configuration folder is, below the one that [`Self::home_variable`] names.
+    pub const fn subfolder(self) -> &'static str {
+        if matches!(self, Self::Gemini) { ".gemini" } else { "" }
+    }
+
     /// What [`Self::home_variable`] says in this process.
     pub(crate) fn moved_home(self) -> io::Result<Option<PathBuf>> {
         let moved = std::env::var_os(self.home_variable()).filter(|moved| !moved.is_empty());

@@ -5,7 +5,7 @@ use std::{cell::RefCell, convert::Infallible, io, time::Duration};
 use agents_crdt::job::{Checkpoint, Saved, Step};
 use agents_shared::limits;
 
-use crate::{clone, context::Context};
+use crate::{clone, context::Context, conversation};
 
 /// Bytes a second that checkpoints may add on average. Large ones are made less often.
 const RATE: u64 = 64 << 10;
@@ -30,7 +30,7 @@ pub(crate) async fn keep(job: &Context, latest: &RefCell<Checkpoint>) -> Infalli
 async fn save(job: &Context, latest: &RefCell<Checkpoint>, serial: u32) -> io::Result<u64> {
     let known = latest.borrow().clone();
     // The conversation goes first: an agent copes with files that are ahead of it, but not behind.
-    let conversation = known.conversation.clone();
+    let conversation = conversation::capture(job, known.conversation.as_ref()).await;
     let work = match &job.spec.repository {
         Some(repository) => clone::snapshot(job, repository, known.work.as_ref()).await?,
         None => None,

@@ -17,6 +17,7 @@ pub(crate) struct Transcript {
     file: Output,
     session: RefCell<Option<String>>,
     usage: Cell<Usage>,
+    has_answer: Cell<bool>,
 }
 
 #[derive(Serialize)]
@@ -28,7 +29,7 @@ struct Line<'a> {
 
 impl Transcript {
     pub(crate) fn new(file: Output) -> Self {
-        Self { file, session: RefCell::default(), usage: Cell::default() }
+        Self { file, session: RefCell::default(), usage: Cell::default(), has_answer: Cell::default() }
     }
 
     pub(crate) fn record(&self, happening: &Happening, output: &Output) {
@@ -48,6 +49,11 @@ impl Transcript {
         self.session.borrow().clone()
     }
 
+    /// Whether the agent has said or done anything in this attempt.
+    pub(crate) fn has_answer(&self) -> bool {
+        self.has_answer.get()
+    }
+
     pub(crate) fn usage(&self) -> Usage {
         self.usage.get()
     }
@@ -55,6 +61,7 @@ impl Transcript {
     fn note(&self, happening: &Happening) {
         match *happening {
             Happening::Session { ref id } => _ = self.session.replace(Some(id.clone())),
+            Happening::Message { .. } | Happening::ToolCall { .. } => self.has_answer.set(true),
             Happening::Usage { turns, input_tokens, cached_tokens, output_tokens, cost_usd } => {
                 let cost = cost_usd.map(|dollars| (dollars * 1e6).round() as u64);
                 self.usage.set(Usage { turns, input_tokens, cached_tokens, output_tokens, cost });
