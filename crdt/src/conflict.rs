@@ -10,7 +10,7 @@ use crate::{
     Desk, Error, Invalid, Reader, Target, knowledge,
     links::{Mention, TITLE},
     record::{Clash, Content, Kind, Register},
-    task,
+    task, team,
     view::{Facet, Relation},
 };
 
@@ -66,7 +66,8 @@ impl Reader<'_> {
             }
         }
         // A finding's label is never changed, so two with one label just keep their suffixes.
-        for (kind, field) in [(Kind::Task, task::REF), (Kind::Project, TITLE)] {
+        for (kind, field) in [(Kind::Task, task::REF), (Kind::Project, TITLE), (Kind::Team, TITLE)]
+        {
             for filed in self.read(kind, self.view.shelf(kind).sharing())? {
                 let Some(name) = filed.record.content.text(field) else { continue };
                 let twins = self.twins(kind, &filed.record.content, name)?;
@@ -150,7 +151,9 @@ fn within(content: &Content) -> impl Iterator<Item = (&Register, &Vec<Option<Str
                 Register::Field(name) => {
                     ![task::CLOSED, task::MONTH_DAY, knowledge::CONFIRMATION].contains(&&**name)
                 }
-                Register::Item(list, _) => list != task::CLAIM,
+                Register::Item(list, _) => {
+                    ![task::CLAIM, team::AGENT, team::MACHINE].contains(&&**list)
+                }
                 Register::Label(_) | Register::File(_) => true,
             }
     })

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use agents_log::ErasureSecret;
-use agents_shared::RecordId;
+use agents_shared::{RecordId, codec};
 use rand::CryptoRng;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -57,6 +57,24 @@ impl<'a> Desk<'a> {
     pub(crate) fn is_free(&self, kind: Kind, id: RecordId) -> Result<bool, Error> {
         let erased = self.replica.roster().standing().erasures();
         Ok(self.view.number(kind, id)?.is_none() && !erased.contains(&ErasureSecret::of(&id.0)))
+    }
+
+    /// An unused id that every machine derives alike from `cause`.
+    pub(crate) fn derive_id(&self, kind: Kind, cause: &str) -> Result<RecordId, Error> {
+        let mut attempt = 0_u32;
+        loop {
+            let cause = codec::encode(&(kind.noun(), cause, attempt));
+            let id = self.writer.derive_id(self.replica, &cause).ok_or(Invalid::NoKey)?;
+            if self.is_free(kind, id)? {
+                return Ok(id);
+            }
+            attempt += 1;
+        }
+    }
+
+    /// Adds an event that is no edit to what will be written.
+    pub(crate) fn announce(&mut self, event: Event) {
+        self.events.push(event);
     }
 
     /// Starts an edit of the record that `name` stands for.

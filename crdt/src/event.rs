@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     job::JobEvent,
     machine::Machine,
+    message::{Letter, Receipt},
     record::{Edit, Kind},
 };
 
@@ -16,6 +17,9 @@ const TASK: u32 = 2;
 const JOB: u32 = 3;
 const KNOWLEDGE: u32 = 4;
 const PROJECT: u32 = 5;
+const TEAM: u32 = 6;
+const MESSAGE: u32 = 7;
+const RECEIPT: u32 = 8;
 
 /// Something that happened.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -26,6 +30,10 @@ pub enum Event {
     Record(Kind, Edit),
     /// A job moves on.
     Job(JobEvent),
+    /// A member writes to others.
+    Message(Box<Letter>),
+    /// Messages have reached a member.
+    Receipt(Receipt),
 }
 
 /// Why an entry is set aside. None of these holds up the entries behind it.
@@ -89,6 +97,9 @@ impl Event {
             TASK => record(Kind::Task),
             KNOWLEDGE => record(Kind::Knowledge),
             PROJECT => record(Kind::Project),
+            TEAM => record(Kind::Team),
+            MESSAGE => codec::decode(payload).ok().map(Self::Message),
+            RECEIPT => codec::decode(payload).ok().map(Self::Receipt),
             JOB => codec::decode(payload).ok().map(Self::Job),
             _ => return Err(Unusable::UnknownKind(kind)),
         };
@@ -102,6 +113,10 @@ impl Event {
             Self::Record(Kind::Task, edit) => codec::encode(&(TASK, at, edit)),
             Self::Record(Kind::Knowledge, edit) => codec::encode(&(KNOWLEDGE, at, edit)),
             Self::Record(Kind::Project, edit) => codec::encode(&(PROJECT, at, edit)),
+            Self::Record(Kind::Team, edit) => codec::encode(&(TEAM, at, edit)),
+            Self::Record(Kind::Message, _) => unreachable!("no command edits a message"),
+            Self::Message(letter) => codec::encode(&(MESSAGE, at, letter)),
+            Self::Receipt(receipt) => codec::encode(&(RECEIPT, at, receipt)),
             Self::Job(event) => codec::encode(&(JOB, at, event)),
         };
         Draft {
@@ -117,6 +132,8 @@ impl Event {
         match self {
             Self::Machine(machine) => ErasureSecret::of(&machine.incarnation.0),
             Self::Record(_, edit) => ErasureSecret::of(&edit.record.0),
+            Self::Message(letter) => ErasureSecret::of(&letter.id().0),
+            Self::Receipt(receipt) => ErasureSecret::of(&receipt.member.0),
             Self::Job(event) => ErasureSecret::of(&event.job().0),
         }
     }
@@ -130,7 +147,7 @@ impl Event {
         match self {
             Self::Job(event) => event.blobs(),
             Self::Record(_, edit) => edit.files().map(|blob| blob.reference(None)).collect(),
-            Self::Machine(_) => Vec::new(),
+            Self::Machine(_) | Self::Message(_) | Self::Receipt(_) => Vec::new(),
         }
     }
 }

@@ -29,6 +29,10 @@ pub enum Invalid {
     Unknown { kind: Kind, name: String },
     #[error("more than one {} has an id that starts with `{name}`, or that {}", .kind.noun(), .kind.handle())]
     Ambiguous { kind: Kind, name: String, candidates: Vec<String> },
+    #[error("the team {team} has no member `{name}`; its members are: {}", .members.join(", "))]
+    NoMember { team: String, name: String, members: Vec<String> },
+    #[error("several members are called `{0}`; name one by its id, and rename it: {ids}", ids = .1.join(", "))]
+    TwoMembers(String, Vec<String>),
     #[error("it has no {0} `{1}`")]
     Lacks(&'static str, String),
     #[error("the {what} `{name}` belongs to {by} already")]
@@ -66,6 +70,12 @@ impl Invalid {
                     "see `agents project list`, or make it with `agents project add NAME`; {SYNC}"
                 )
             }
+            Self::Unknown { kind: Kind::Team, .. } | Self::NoMember { .. } => {
+                format!("see `agents team list`; {SYNC}")
+            }
+            Self::Unknown { kind: Kind::Message, .. } => {
+                format!("see `agents msg history`; {SYNC}")
+            }
             Self::Unknown { kind, .. } => format!("see `agents {kind} list --all`; {SYNC}"),
             Self::Ambiguous { candidates, .. } => {
                 format!("type more of it: {}", candidates.join(", "))
@@ -91,6 +101,8 @@ impl Kind {
             Self::Task => "task",
             Self::Knowledge => "note",
             Self::Project => "project",
+            Self::Team => "team",
+            Self::Message => "message",
         }
     }
 
@@ -98,7 +110,7 @@ impl Kind {
         match self {
             Self::Task => "ref",
             Self::Knowledge => "title or label",
-            Self::Project => "name",
+            Self::Project | Self::Team | Self::Message => "name",
         }
     }
 }

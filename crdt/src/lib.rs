@@ -29,6 +29,7 @@ pub mod knowledge;
 mod ledger;
 pub mod links;
 pub mod machine;
+pub mod message;
 mod patch;
 pub mod project;
 mod reader;
@@ -36,6 +37,7 @@ pub mod record;
 mod salvage;
 pub mod span;
 pub mod task;
+pub mod team;
 pub mod view;
 
 pub use desk::{Desk, Target};

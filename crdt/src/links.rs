@@ -65,9 +65,16 @@ impl Mention {
         let status = match kind {
             Kind::Task => task::Status::of(content).to_string(),
             Kind::Knowledge => knowledge::Status::of(content).to_string(),
-            Kind::Project => String::new(),
+            Kind::Project | Kind::Team | Kind::Message => String::new(),
         };
-        Self { id: filed.id, kind, title: content.field(TITLE).unwrap_or_default(), status }
+        Self {
+            id: filed.id,
+            kind,
+            title: content
+                .field(TITLE)
+                .unwrap_or_else(|| agents_shared::text::excerpt(&content.body, 60)),
+            status,
+        }
     }
 }
 

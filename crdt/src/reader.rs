@@ -94,7 +94,8 @@ impl<'a> Reader<'a> {
             });
         }
         // Ids are shown in lower case, so `C3` is a finding even where there is no such finding.
-        let may_be_id = kind != Kind::Project && !name.contains(char::is_uppercase);
+        let may_be_id =
+            !matches!(kind, Kind::Project | Kind::Team) && !name.contains(char::is_uppercase);
         self.by_name(kind, name)
             .and_then(|found| if found.is_empty() && may_be_id { by_id() } else { Ok(found) })
     }

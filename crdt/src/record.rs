@@ -33,8 +33,8 @@ use crate::Event;
 const OPS: usize = 2048;
 
 words! {
-    /// What sort of thing a record is.
-    pub enum Kind { Task, Knowledge, Project }
+    /// What sort of thing a record is. A message is filed as one, but is never edited.
+    pub enum Kind { Task, Knowledge, Project, Team, Message }
 }
 
 /// One change to one record.
@@ -185,6 +185,11 @@ impl Record {
             self.history = history.edits.iter().map(|logged| logged.position).collect();
         }
         Ok(())
+    }
+
+    /// One that an event has made whole, and that has no edits.
+    pub(crate) fn fixed(at: Position, content: Content) -> Self {
+        Self { content, heads: vec![at], ..Self::default() }
     }
 
     /// What the next edit names.

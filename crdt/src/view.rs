@@ -4,6 +4,7 @@
 
 mod facet;
 mod fold;
+mod mail;
 mod news;
 mod query;
 mod shelf;
@@ -13,7 +14,7 @@ mod web;
 use std::collections::BTreeMap;
 
 use agents_log::{Position, Versions};
-use agents_shared::{Digest, EntryId, Millis, PublicKey, codec};
+use agents_shared::{Digest, EntryId, Millis, PublicKey, RecordId, codec};
 use serde::{Deserialize, Serialize};
 
 use self::web::Web;
@@ -27,11 +28,11 @@ pub use self::{
     store::{MemoryStore, Rows, SledStore, Store, StoreError},
     web::Relation,
 };
-use crate::{Unusable, machine::Machine, record::Kind};
+use crate::{Unusable, machine::Machine, message::Progress, record::Kind};
 
 /// Raised with any change to what is stored or to how events fold, which rebuilds the view and so
 /// takes up the entries that an earlier release set aside.
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 
 /// The first byte of a key.
 #[derive(Clone, Copy)]
@@ -63,9 +64,11 @@ struct State {
     versions: Versions,
     set_aside: BTreeMap<Position, Unusable>,
     /// By [`Kind`].
-    shelves: [Shelf; 3],
+    shelves: [Shelf; 5],
     /// By [`Relation`].
     webs: [Web; 3],
+    /// By message: the receipts that came before it could be read, or after it was erased.
+    early_receipts: BTreeMap<RecordId, Vec<(RecordId, Progress)>>,
     /// Whether a search index follows this view. None does after [`View::clear`].
     indexed: bool,
     machines: BTreeMap<PublicKey, (EntryId, Machine)>,
@@ -80,8 +83,10 @@ impl Default for State {
             cursor: 0,
             versions: Versions::default(),
             set_aside: BTreeMap::new(),
-            shelves: [Kind::Task, Kind::Knowledge, Kind::Project].map(Shelf::new),
+            shelves: [Kind::Task, Kind::Knowledge, Kind::Project, Kind::Team, Kind::Message]
+                .map(Shelf::new),
             webs: Default::default(),
+            early_receipts: BTreeMap::new(),
             indexed: false,
             machines: BTreeMap::new(),
             last_writes: BTreeMap::new(),

@@ -18,6 +18,11 @@ pub fn exact(text: &str) -> String {
     escape(text, |c| c != '\n' && (drives_display(c) || is_invisible(c)))
 }
 
+/// A [`block`] with `> ` before each line, so that none of it can pass for what stands around it.
+pub fn quoted(text: &str) -> String {
+    block(text.trim_end()).lines().flat_map(|line| ["> ", line, "\n"]).collect()
+}
+
 /// Up to `length` characters of the first line, with an ellipsis if there is more.
 pub fn excerpt(text: &str, length: usize) -> String {
     let start: String =

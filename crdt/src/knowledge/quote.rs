@@ -18,7 +18,7 @@ pub(super) fn project(project: &Project, limit: usize) -> String {
             let _ = write!(facts, "\n{name}: {}", values.join("; "));
         }
     }
-    let quoted = lines(&format!("{facts}\n{}", project.description));
+    let quoted = text::quoted(&format!("{facts}\n{}", project.description));
     match quoted.char_indices().nth(limit) {
         Some((end, _)) => format!("\n[project]\n{}…\n", quoted[..end].trim_end()),
         None => format!("\n[project]\n{quoted}"),
@@ -47,10 +47,6 @@ pub(super) fn note(note: &Knowledge) -> String {
         "\n[{} {}, {authority}, on {machine}{doubt}]\n{}",
         note.r#type,
         note.id.short(),
-        lines(&body)
+        text::quoted(&body)
     )
-}
-
-fn lines(words: &str) -> String {
-    text::block(words.trim_end()).lines().flat_map(|line| ["> ", line, "\n"]).collect()
 }

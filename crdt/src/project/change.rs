@@ -1,9 +1,9 @@
 //! Adding and describing projects, and making one for a repository at its first write.
 
-use agents_shared::{RecordId, codec, limits};
+use agents_shared::{RecordId, limits};
 use serde::{Deserialize, Serialize};
 
-use super::{CHECK, Clues, FIRST_COMMIT, HERE, LANGUAGE, PROJECT, REMOTE};
+use super::{CHECK, Clues, FIRST_COMMIT, HERE, LANGUAGE, REMOTE};
 use crate::{
     Desk, Error, Invalid, Target,
     links::TITLE,
@@ -73,7 +73,7 @@ impl Desk<'_> {
     }
 
     /// The project of the caller's folder, which is drafted if this is the first write from there.
-    pub(crate) fn adopt_project(&mut self) -> Result<Option<RecordId>, Error> {
+    pub fn adopt_project(&mut self) -> Result<Option<RecordId>, Error> {
         let Some(&known) = self.projects_here()?.first() else {
             return self.first_meeting()?.map(|patch| self.draft(patch)).transpose();
         };
@@ -104,15 +104,7 @@ impl Desk<'_> {
     fn new_project(&self, clues: &Clues) -> Result<Patch, Error> {
         let name = clues.name.trim().to_lowercase();
         let cause = clues.remote.as_ref().or(clues.first_commit.as_ref()).unwrap_or(&name);
-        let mut attempt = 0_u32;
-        let mut patch = loop {
-            let cause = codec::encode(&(PROJECT, cause, attempt));
-            let id = self.writer.derive_id(self.replica, &cause).ok_or(Invalid::NoKey)?;
-            if self.is_free(Kind::Project, id)? {
-                break Patch::creating(Kind::Project, id);
-            }
-            attempt += 1;
-        };
+        let mut patch = Patch::creating(Kind::Project, self.derive_id(Kind::Project, cause)?);
         learn_marks(&mut patch, clues)?;
         patch.toggle_texts(LANGUAGE, &clues.languages, &[])?;
         patch.toggle_texts(CHECK, &clues.checks, &[])?;

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{
-    conflict, knowledge, links, project,
+    conflict, knowledge, links, message, project,
     record::{Content, Kind},
-    task,
+    task, team,
 };
 
 /// Something that is true of a record. Texts are [`folded`].
@@ -43,11 +43,18 @@ pub(crate) enum Facet {
     /// The letter of a finding's label.
     Series(char),
 
+    /// A message's team, its sender or one of its recipients.
+    Party(RecordId),
+    /// No machine on which this recipient has joined has said that it has the message.
+    Undelivered(RecordId),
+    Unread(RecordId),
+
     /// A task's ref, a finding's label or a project's name.
     Name(String),
     Title(String),
     /// What a link in it says: a title or an id.
     Link(String),
+    /// A task's parent, or the first message of a thread.
     Parent(RecordId),
     ReplacedBy(RecordId),
     /// A project's remote or first commit.
@@ -81,6 +88,8 @@ pub(super) fn of(kind: Kind, content: &Content) -> Vec<Facet> {
         Kind::Task => task::facets(content),
         Kind::Knowledge => knowledge::facets(content),
         Kind::Project => project::facets(content),
+        Kind::Team => team::facets(content),
+        Kind::Message => return message::facets(content),
     };
     facets.extend(conflict::has_any(content).then_some(Facet::Conflicted));
     facets.extend(content.labels().map(|label| Facet::text(Facet::Label, label)));

@@ -43,6 +43,8 @@ impl View {
             match event {
                 Event::Machine(machine) => self.fold_machine(&entry, machine),
                 Event::Job(event) => self.fold_job(&entry, written, event)?,
+                Event::Message(letter) => self.fold_message(at, *letter)?,
+                Event::Receipt(receipt) => self.fold_receipt(receipt)?,
                 Event::Record(kind, edit) => {
                     let of_record = edits.entry((kind, edit.record)).or_default();
                     of_record.push(Logged::new(replica, at, written, edit));
@@ -181,7 +183,7 @@ impl View {
     }
 
     /// Adds an item to the digest, or takes it out again.
-    fn toggle_digest(&mut self, item: &impl Serialize) {
+    pub(super) fn toggle_digest(&mut self, item: &impl Serialize) {
         let hash = Digest::derive("agents view digest v1", &codec::encode(item));
         self.state.digest.0.iter_mut().zip(hash.0).for_each(|(sum, byte)| *sum ^= byte);
     }

@@ -75,6 +75,11 @@ impl Home {
         self.data.join("daemon.log")
     }
 
+    /// The team members that have joined on this machine.
+    pub fn seats(&self) -> PathBuf {
+        self.data.join("seats")
+    }
+
     /// What was typed in an editor and could not be saved.
     pub fn drafts(&self) -> PathBuf {
         self.data.join("drafts")

@@ -3,7 +3,9 @@
 
 use std::path::PathBuf;
 
-pub use agents_crdt::job::{Action, Approval, Bundle, Cause, Mode, Sandbox, Spec, Status, Terms, Usage};
+pub use agents_crdt::job::{
+    Action, Approval, Bundle, Cause, Mode, Sandbox, Spec, Status, Terms, Usage,
+};
 use agents_shared::{JobId, Millis, RecordId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

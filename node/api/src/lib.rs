@@ -9,6 +9,7 @@ mod home;
 pub mod job;
 pub mod knowledge;
 pub mod log;
+pub mod message;
 pub mod node;
 mod origin;
 pub mod project;
@@ -19,6 +20,7 @@ mod scratch;
 pub mod search;
 pub mod sync;
 pub mod task;
+pub mod team;
 
 use std::borrow::Cow;
 

@@ -17,7 +17,7 @@ crate::operations! {
 pub struct Search {
     /// Words and "quoted phrases"
     pub query: String,
-    /// By default tasks and knowledge
+    /// By default tasks, knowledge and messages
     pub kind: Option<Kind>,
     /// A name, `.` or `none`
     pub project: Option<String>,

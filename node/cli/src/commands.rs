@@ -20,6 +20,7 @@ macro_rules! commands {
     };
 }
 
+mod actas;
 mod approve;
 mod backup;
 mod conflicts;
@@ -28,6 +29,7 @@ mod context;
 mod demo;
 mod disconnect;
 mod doctor;
+mod drop;
 mod erase;
 mod handoff;
 mod hook;
@@ -36,6 +38,7 @@ mod knowledge;
 mod log;
 mod login;
 mod mcp;
+mod msg;
 mod node;
 mod nodes;
 mod owner;
@@ -47,6 +50,7 @@ mod review;
 mod search;
 mod sync;
 mod task;
+mod team;
 
 commands! {
     /// Add, change and list tasks
@@ -61,6 +65,14 @@ commands! {
     #[command(subcommand)]
     Project => project,
     Conflicts => conflicts,
+    /// Send and read messages between agents and people
+    #[command(subcommand)]
+    Msg => msg,
+    /// Join, list and manage teams
+    #[command(subcommand)]
+    Team => team,
+    Actas => actas,
+    Drop => drop,
     /// Run work on another machine, on your signature
     #[command(subcommand)]
     Job => job,

@@ -23,8 +23,18 @@ pub struct Config {
     pub providers: BTreeMap<String, agents_providers::Settings>,
     /// Read whenever context is asked for.
     pub context: Context,
+    /// Read whenever an agent sends or waits for a message.
+    pub messages: Messages,
     /// Read when the daemon starts.
     pub reminders: Reminders,
+}
+
+/// Messages between agents.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Messages {
+    /// How many times agents may answer each other, with no person in between, and still wake one.
+    pub budget: u32,
 }
 
 /// Notifications on the desktop.
@@ -85,6 +95,12 @@ impl Config {
 impl Default for Context {
     fn default() -> Self {
         Self { budget: 16_000 }
+    }
+}
+
+impl Default for Messages {
+    fn default() -> Self {
+        Self { budget: 20 }
     }
 }
 

@@ -7,7 +7,7 @@ use agents_log::{files, service};
 use agents_runner::Runner;
 use tokio::task::{JoinSet, block_in_place};
 
-use crate::{jobs, network, node::Node, reminders, resumer, server, upkeep};
+use crate::{jobs, network, node::Node, post, reminders, resumer, server, upkeep};
 
 /// Takes the home for this process, for as long as the file is held. Gives nothing if another has it.
 pub fn lock(home: &Home) -> Result<Option<File>> {
@@ -35,6 +35,7 @@ pub fn run(home: Home) -> Result<()> {
         parts.spawn(server::serve(node.clone(), server::listen(&node.home)?));
         parts.spawn(network::run(node.clone()));
         parts.spawn(resumer::run(node.clone()));
+        parts.spawn(post::run(node.clone()));
         parts.spawn(upkeep::run(node.clone()));
         parts.spawn(reminders::run(node.clone()));
         let mut jobs = jobs::Driver::new(node.clone(), runner);

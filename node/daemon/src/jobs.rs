@@ -19,7 +19,9 @@ use agents_crdt::{
     job::{Cause, JobEvent, Refusal, Spec, Step},
 };
 use agents_log::{blob::Blob, now};
-use agents_runner::{Docket, Permit, Policy, Ruling, Run, Runner, Stop, Unreadable, review::Answers};
+use agents_runner::{
+    Docket, Permit, Policy, Ruling, Run, Runner, Stop, Unreadable, review::Answers,
+};
 use agents_shared::{BlobId, EntryId, JobId};
 use parking_lot::Mutex;
 use tokio::{

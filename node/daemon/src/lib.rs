@@ -14,6 +14,7 @@ mod node;
 mod notify;
 mod ops;
 pub mod pairing;
+mod post;
 mod presence;
 mod providers;
 mod reminders;

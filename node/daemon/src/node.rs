@@ -18,6 +18,7 @@ use crate::{
     config::Config,
     jobs::JobBoard,
     network::Network,
+    post::Post,
     search::SearchIndex,
     signals::Signals,
     stored::{Contacts, Membership, Stored},
@@ -38,6 +39,7 @@ pub(crate) struct Node {
     pub(crate) checkouts: Checkouts,
     pub(crate) network: Network,
     pub(crate) board: JobBoard,
+    pub(crate) post: Post,
     pub(crate) search: SearchIndex,
     pub(crate) signals: Signals,
     pub(crate) upkeep: Mutex<Upkeep>,
@@ -79,6 +81,7 @@ impl Node {
         let (checkouts, board, signals, upkeep, stop) = Default::default();
         Ok((
             Arc::new(Self {
+                post: Post::open(&home),
                 home,
                 membership,
                 identity,

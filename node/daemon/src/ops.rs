@@ -5,6 +5,7 @@ mod history;
 mod job;
 mod knowledge;
 mod log;
+mod message;
 mod node;
 mod presence;
 mod project;
@@ -16,6 +17,7 @@ mod roster;
 mod search;
 mod sync;
 mod task;
+mod team;
 
 use std::{fmt::Display, sync::Arc};
 
@@ -24,9 +26,8 @@ use agents_crdt::view::Lookup;
 use serde_json::value::RawValue;
 use tokio::task::block_in_place;
 
-use self::call::Call;
-pub(crate) use self::{presence::best_placed, propose::propose_next};
-use crate::node::Node;
+pub(crate) use self::{call::Call, presence::best_placed, propose::propose_next, team::attendance};
+use crate::{node::Node, post::Peer};
 
 /// What the daemon does for one operation.
 trait Perform: Operation {
@@ -38,18 +39,27 @@ trait Answer: Operation {
     fn answer(self, call: &Call<'_>) -> Result<Self::Reply>;
 }
 
-/// Answers one line of the socket.
-pub(crate) async fn perform(node: &Arc<Node>, line: &[u8]) -> Vec<u8> {
-    dispatch(node, line).await.unwrap_or_else(|failure| encode(&Result::<()>::Err(failure)))
+/// The same for one that both waits and depends on who asks.
+trait Attend: Operation {
+    fn attend(
+        self,
+        peer: &Peer,
+        origin: &Origin,
+    ) -> impl Future<Output = Result<Self::Reply>> + Send;
 }
 
-async fn dispatch(node: &Arc<Node>, line: &[u8]) -> Result<Vec<u8>> {
+/// Answers one line of the socket.
+pub(crate) async fn perform(peer: &Peer, line: &[u8]) -> Vec<u8> {
+    dispatch(peer, line).await.unwrap_or_else(|failure| encode(&Result::<()>::Err(failure)))
+}
+
+async fn dispatch(peer: &Peer, line: &[u8]) -> Result<Vec<u8>> {
     let request: Request<'_, &RawValue> =
         serde_json::from_slice(line).explain("the request is malformed", STALE)?;
     macro_rules! dispatch {
         ($($how:ident $module:ident: $($operation:ident),*;)*) => {
             match request.op {
-                $($(api::$module::$operation::NAME => Box::pin($how::<api::$module::$operation>(node, &request.origin, request.args)).await,)*)*
+                $($(api::$module::$operation::NAME => Box::pin($how::<api::$module::$operation>(peer, &request.origin, request.args)).await,)*)*
                 unknown => Err(Failure::new(format!("the daemon has no operation `{unknown}`"), STALE)),
             }
         };
@@ -58,6 +68,8 @@ async fn dispatch(node: &Arc<Node>, line: &[u8]) -> Result<Vec<u8>> {
         performed job: Propose, Show, ReadSpec, List, Approve, Withdraw, Yield, Continue, Deliver, Wait, Tail, Save, Chains, Clean;
         answered knowledge: Add, Amend, Retire, Show, List, Context, ReadWording, Confirm;
         performed log: Show, Follow, Verify, Rebuild;
+        answered message: Send, Acknowledge, History, Show, Prompted;
+        attended message: Take;
         performed node: TestSandbox, Inspect, List, Find, Stop, Probe, Survey, Choose;
         answered project: Add, Edit, Show, List;
         answered record: History, Conflicts, Settle;
@@ -67,26 +79,24 @@ async fn dispatch(node: &Arc<Node>, line: &[u8]) -> Result<Vec<u8>> {
         performed sync: Now, Pause, Export, Import, Backup, AddRelay, RemoveRelay;
         answered task: Add, Edit, Show, List, Claim, Release, LostClaims, Brief, Attach;
         performed task: Save;
+        answered team: Join, Leave, Rename, Delete, WhoAmI, ActAs, DropRole;
+        performed team: List;
     }
 }
 
 const STALE: &str = "the daemon may be another release; run `agents node stop` and try again";
 
-async fn performed<O: Perform>(
-    node: &Arc<Node>,
-    origin: &Origin,
-    args: &RawValue,
-) -> Result<Vec<u8>> {
-    Ok(encode(&Result::Ok(admit::<O>(origin, args)?.perform(node).await?)))
+async fn performed<O: Perform>(peer: &Peer, origin: &Origin, args: &RawValue) -> Result<Vec<u8>> {
+    Ok(encode(&Result::Ok(admit::<O>(origin, args)?.perform(&peer.node).await?)))
 }
 
-async fn answered<O: Answer>(
-    node: &Arc<Node>,
-    origin: &Origin,
-    args: &RawValue,
-) -> Result<Vec<u8>> {
+async fn answered<O: Answer>(peer: &Peer, origin: &Origin, args: &RawValue) -> Result<Vec<u8>> {
     let operation = admit::<O>(origin, args)?;
-    block_in_place(|| Ok(encode(&Result::Ok(operation.answer(&Call::new(node, origin)?)?))))
+    block_in_place(|| Ok(encode(&Result::Ok(operation.answer(&Call::new(peer, origin)?)?))))
+}
+
+async fn attended<O: Attend>(peer: &Peer, origin: &Origin, args: &RawValue) -> Result<Vec<u8>> {
+    Ok(encode(&Result::Ok(admit::<O>(origin, args)?.attend(peer, origin).await?)))
 }
 
 fn admit<O: Operation>(origin: &Origin, args: &RawValue) -> Result<O> {

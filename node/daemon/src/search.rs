@@ -35,7 +35,7 @@ const RANKED: usize = 500;
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// By the upper half of a key. The lower is the record's number.
-const KINDS: [Kind; 3] = [Kind::Task, Kind::Knowledge, Kind::Project];
+const KINDS: [Kind; 5] = [Kind::Task, Kind::Knowledge, Kind::Project, Kind::Team, Kind::Message];
 
 /// The node's index, which is opened or built by the first search.
 pub(crate) struct SearchIndex {
@@ -256,5 +256,7 @@ fn indexed(key: u64, document: Document) -> agents_search::Document {
     let served = (open || record.kind != Kind::Knowledge).then_some(Fact::Served);
     let facts = [Fact::Kind(record.kind), Fact::Project(project)].into_iter().chain(served);
     let facts = facts.map(|fact| fact.term()).collect();
-    agents_search::Document { key, title: record.title, tags, body, facts }
+    // A message's title is only the start of its body.
+    let title = if record.kind == Kind::Message { String::new() } else { record.title };
+    agents_search::Document { key, title, tags, body, facts }
 }

@@ -9,7 +9,7 @@ use tokio::{
     net::{UnixListener, UnixStream},
 };
 
-use crate::{node::Node, ops};
+use crate::{node::Node, ops, post::Peer};
 
 pub(crate) fn listen(home: &Home) -> io::Result<UnixListener> {
     files::absent_is_fine(fs_err::remove_file(home.socket()))?;
@@ -20,10 +20,11 @@ pub(crate) fn listen(home: &Home) -> io::Result<UnixListener> {
 
 pub(crate) async fn serve(node: Arc<Node>, listener: UnixListener) {
     let owner = rustix::process::geteuid().as_raw();
-    loop {
+    for number in 0.. {
         match listener.accept().await {
             Ok((stream, _)) if stream.peer_cred().is_ok_and(|peer| peer.uid() == owner) => {
-                _ = tokio::spawn(attend(node.clone(), stream))
+                let pid = stream.peer_cred().ok().and_then(|peer| peer.pid());
+                tokio::spawn(attend(Peer { node: node.clone(), number, pid }, stream));
             }
             Ok(_) => tracing::warn!("refused a connection from another user"),
             Err(error) => {
@@ -34,7 +35,7 @@ pub(crate) async fn serve(node: Arc<Node>, listener: UnixListener) {
     }
 }
 
-async fn attend(node: Arc<Node>, mut stream: UnixStream) -> io::Result<()> {
+async fn attend(peer: Peer, mut stream: UnixStream) -> io::Result<()> {
     let (requests, mut replies) = stream.split();
     let mut requests = BufReader::new(requests);
     loop {
@@ -52,7 +53,7 @@ async fn attend(node: Arc<Node>, mut stream: UnixStream) -> io::Result<()> {
         };
         let mut reply = tokio::select! {
             biased;
-            reply = ops::perform(&node, &line) => reply,
+            reply = ops::perform(&peer, &line) => reply,
             () = hung_up => return Ok(()),
         };
         reply.push(b'\n');

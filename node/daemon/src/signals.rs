@@ -5,10 +5,10 @@
 
 use std::{collections::BTreeMap, os::unix::fs::FileExt, sync::Arc, time::Duration};
 
-use agents_api::node::Presence;
+use agents_api::{node::Presence, team::Attendance};
 use agents_log::net::{Frame, Link};
 use agents_runner::Stream;
-use agents_shared::{Digest, JobId, PublicKey, codec};
+use agents_shared::{Digest, JobId, PublicKey, RecordId, codec};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::{
@@ -17,7 +17,7 @@ use tokio::{
     time::{Instant, sleep, timeout},
 };
 
-use crate::{node::Node, presence};
+use crate::{node::Node, ops, presence};
 
 const CHUNK: usize = 256 << 10;
 /// How long a question is held open while there is no new output, and how often the file is looked at.
@@ -49,6 +49,8 @@ pub enum Question {
     },
     /// How it is placed to run jobs.
     Presence,
+    /// Which team members are there.
+    Members,
 }
 
 /// The answer to each [`Question`].
@@ -58,6 +60,8 @@ pub enum Reply {
     Tail(Vec<u8>),
     /// Its presence.
     Presence(Presence),
+    /// Each member, and how present it is.
+    Members(Vec<(RecordId, Attendance)>),
 }
 
 type Asker = oneshot::Sender<Reply>;
@@ -125,6 +129,7 @@ async fn reply(node: &Node, question: Question) -> Reply {
         Question::Tail { job, stream, offset } => {
             Reply::Tail(read(node, job, stream, offset).await)
         }
+        Question::Members => Reply::Members(block_in_place(|| ops::attendance(node))),
         Question::Presence => Reply::Presence(block_in_place(|| presence::here(node))),
     }
 }

@@ -7,7 +7,13 @@ use agents_log::blob::{Blob, Blobs};
 use agents_providers::{Happening, Launch};
 use tokio::sync::watch;
 
-use crate::{Rules, output::Output, review::{Answers, Reviewer}, transcript::Transcript, workspace::Workspace};
+use crate::{
+    Rules,
+    output::Output,
+    review::{Answers, Reviewer},
+    transcript::Transcript,
+    workspace::Workspace,
+};
 
 /// The way from a run to its node's log.
 pub trait Clerk: Send + Sync {

@@ -21,8 +21,8 @@ use crate::{
     fence::Fence,
     output::Output,
     process::Process,
-    review::{Charter, Reviewer},
     push,
+    review::{Charter, Reviewer},
     transcript::Transcript,
     workspace::{SCAFFOLDING, Workspace},
 };
@@ -65,7 +65,17 @@ impl Run {
         let transcript = Transcript::new(Output::open(&workspace.dir, Stream::Transcript)?);
         std::thread::Builder::new().name("job".into()).spawn(move || {
             let reviewer = Reviewer::new(charter);
-            let job = Context { spec, rules, workspace, agent, output, transcript, blobs, reviewer, clerk };
+            let job = Context {
+                spec,
+                rules,
+                workspace,
+                agent,
+                output,
+                transcript,
+                blobs,
+                reviewer,
+                clerk,
+            };
             let ending = match interrupted {
                 true => runtime.block_on(wind_up(&job)),
                 false => runtime.block_on(run(&job, stopped)),

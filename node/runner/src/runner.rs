@@ -105,11 +105,11 @@ impl Runner {
             return Err(unable(&"it does not name its commit by a full hash"));
         }
         let rules = policy.rules(spec).map_err(|why| unable(&why))?;
-        let charter = Charter::new(review, &rules, providers, &self.places).map_err(|why| unable(&why))?;
+        let charter =
+            Charter::new(review, &rules, providers, &self.places).map_err(|why| unable(&why))?;
         Allowance::of(&rules).map_err(|why| unable(&why))?;
         if rules.sandbox != Sandbox::Waived && !self.sandbox_works {
-            let advice =
-                "run `agents node probe` there for the fix and approve again, \
+            let advice = "run `agents node probe` there for the fix and approve again, \
                  or propose the job with --no-sandbox";
             sandbox::probe()
                 .map_err(|why| unable(&format_args!("{why} on its machine; {advice}")))?;

@@ -132,7 +132,8 @@ impl Workspace {
 
     /// The command for an agent. It gets a configuration folder of its own.
     pub(crate) fn agent(&self, launch: &Launch) -> Command {
-        let (mut command, folder) = (self.command(&launch.program), self.seen_as.join("home").join(AGENT));
+        let (mut command, folder) =
+            (self.command(&launch.program), self.seen_as.join("home").join(AGENT));
         command.args(&launch.args).envs(&launch.env).env(&launch.home_variable, folder);
         command
     }

@@ -36,7 +36,11 @@ impl Relay {
     /// The bytes that it holds.
     pub fn stored(&self) -> u64 {
         let entries = walkdir::WalkDir::new(self.data()).into_iter().flatten();
-        entries.filter_map(|it| it.path().metadata().ok()).filter(|it| it.is_file()).map(|it| it.len()).sum()
+        entries
+            .filter_map(|it| it.path().metadata().ok())
+            .filter(|it| it.is_file())
+            .map(|it| it.len())
+            .sum()
     }
 
     /// Starts it with more `options`, and returns once it listens.

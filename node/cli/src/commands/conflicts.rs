@@ -63,6 +63,9 @@ fn describe(Dispute { record, problem, conflict }: &Dispute) -> String {
         (Problem::Duplicate, Kind::Project) => {
             (format!("{} have one name", ids()), format!("project describe {id} --name NAME"))
         }
+        (Problem::Duplicate, Kind::Team) => {
+            (format!("{} have one name", ids()), format!("team rename {id} NAME"))
+        }
         (Problem::Duplicate, _) => {
             (format!("{} have one ref", ids()), format!("task edit {id} --ref REF"))
         }

@@ -4,10 +4,10 @@ use agents_shared::text;
 
 use crate::{shell::Shell, show};
 
-/// Remove a task, a note or a job, with its whole history, from every machine and relay
+/// Remove a task, a note, a message or a job, with its whole history, from every machine and relay
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The task, note or job, by any unambiguous start of its id
+    /// The task, note, message or job, by any unambiguous start of its id
     id: String,
 }
 

@@ -24,7 +24,15 @@ mod show;
 mod wait;
 mod work;
 
-pub(super) use self::{Command as Args, approve::Proposal, cancel::withdraw, request::{Shown, deny}, next_attempt::Signing, pack::{Pushing, pack}, propose::{Conditions, conclude}};
+pub(super) use self::{
+    Command as Args,
+    approve::Proposal,
+    cancel::withdraw,
+    next_attempt::Signing,
+    pack::{Pushing, pack},
+    propose::{Conditions, conclude},
+    request::{Shown, deny},
+};
 
 commands! {
     Propose => propose,

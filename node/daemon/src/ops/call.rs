@@ -6,10 +6,14 @@ use agents_api::{Caller, Failure, Origin, Result, record::Target};
 use agents_crdt::{Desk, Error, Reader, project::Clues};
 use agents_log::now;
 
-use crate::node::Node;
+use crate::{
+    node::Node,
+    post::{Lineage, Peer},
+};
 
 pub(crate) struct Call<'a> {
     pub(crate) node: &'a Node,
+    pub(crate) peer: &'a Peer,
     pub(crate) origin: &'a Origin,
     /// The top of the caller's checkout.
     pub(crate) top: Option<PathBuf>,
@@ -17,13 +21,14 @@ pub(crate) struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    pub(crate) fn new(node: &'a Node, origin: &'a Origin) -> Result<Self> {
+    pub(crate) fn new(peer: &'a Peer, origin: &'a Origin) -> Result<Self> {
+        let node = &*peer.node;
         let found = origin.dir.as_ref().map(|dir| node.checkouts.find(Path::new(dir)));
         let (top, mut clues) = found.transpose()?.flatten().map(|it| (it.top, it.clues)).unzip();
         if origin.project.is_some() {
             clues.get_or_insert_default().setting.clone_from(&origin.project);
         }
-        Ok(Self { node, origin, top, clues })
+        Ok(Self { node, peer, origin, top, clues })
     }
 
     pub(crate) fn read<T>(
@@ -45,6 +50,10 @@ impl<'a> Call<'a> {
         self.node.write(|ledger, replica| {
             ledger.perform(replica, &mut rand::rng(), now(), self.clues.as_ref(), command)
         })
+    }
+
+    pub(crate) fn lineage(&self) -> Lineage {
+        Lineage::of(self.peer.pid, self.origin)
     }
 
     pub(super) fn is_agent(&self) -> bool {

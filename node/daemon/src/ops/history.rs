@@ -87,6 +87,14 @@ fn line(ledger: &Ledger, replica: &Replica, position: Position, entry: &Entry) -
                         subject = Some(edit.record.to_string());
                         (kind.noun(), edit.describe())
                     }
+                    Event::Message(letter) => {
+                        subject = Some(letter.id().to_string());
+                        ("message", text::excerpt(&letter.body, EXCERPT))
+                    }
+                    Event::Receipt(receipt) => (
+                        "receipt",
+                        format!("marked {} as {}", receipt.messages.len(), receipt.progress),
+                    ),
                     Event::Job(event) => {
                         subject = Some(event.job().to_string());
                         ("job", describe_job(&event, name))

@@ -89,7 +89,7 @@ pub(crate) async fn best_placed(
 pub(super) async fn presence(node: &Node, machine: PublicKey) -> Option<Presence> {
     match signals::ask(node, machine, Question::Presence).await? {
         Reply::Presence(presence) => Some(presence),
-        Reply::Tail(_) => None,
+        _ => None,
     }
 }
 

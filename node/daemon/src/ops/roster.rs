@@ -84,16 +84,16 @@ impl Perform for FindSubject {
     }
 }
 
-/// The task, note or job whose id starts with `prefix`.
+/// The task, note, message or job whose id starts with `prefix`.
 pub(super) fn subject(node: &Node, prefix: &str) -> Result<Subject> {
     let find = |kind| node.read(|ledger, _| Ok((kind, ledger.view.find_record(kind, prefix)?)));
-    let mut records = vec![find(Kind::Task)?, find(Kind::Knowledge)?];
+    let mut records = vec![find(Kind::Task)?, find(Kind::Knowledge)?, find(Kind::Message)?];
     records.retain(|(_, found)| *found != Lookup::Nothing);
     let jobs = node.read(|ledger, _| Ok(ledger.view.find_job(prefix)?))?;
     let (kind, id, title, secrets) = match (records.pop(), records.is_empty(), jobs) {
         (None, _, jobs) => {
             let listing = "task list --all`, `agents knowledge list --all` and `agents job list";
-            let id = the_one(jobs, "task, note or job", prefix, listing)?;
+            let id = the_one(jobs, "task, note, message or job", prefix, listing)?;
             let title = job::describe(&super::job::load(node, id)?.0.action);
             let attempts = super::job::attempts(node, id)?;
             let secrets = attempts.all().iter().map(|(spec, _)| ErasureSecret::of(&spec.id().0));
@@ -107,8 +107,9 @@ pub(super) fn subject(node: &Node, prefix: &str) -> Result<Subject> {
             (kind.noun(), id.to_string(), record.title, vec![ErasureSecret::of(&id.0)])
         }
         _ => {
-            let message =
-                format!("more than one task, note or job has an id that starts with `{prefix}`");
+            let message = format!(
+                "more than one task, note, message or job has an id that starts with `{prefix}`"
+            );
             return Err(Failure::new(message, "type more of it"));
         }
     };

@@ -11,7 +11,8 @@ use crate::search::{self, Fact};
 impl Answer for Search {
     fn answer(self, call: &Call<'_>) -> Result<Vec<Hit>> {
         let query = Query::parse(&self.query).hint("keep the words that matter most")?;
-        let kinds = self.kind.map_or(vec![Kind::Task, Kind::Knowledge], |kind| vec![kind]);
+        let kinds =
+            self.kind.map_or(vec![Kind::Task, Kind::Knowledge, Kind::Message], |kind| vec![kind]);
         let mut filter: Vec<Vec<_>> = vec![kinds.into_iter().map(Fact::Kind).collect()];
         filter.extend((!self.all).then(|| vec![Fact::Served]));
         if let Some(name) = &self.project {
