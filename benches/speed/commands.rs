@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use agents_harness::world;
+use agents_harness::{World, world};
 
 use crate::{
     data::{add_varied_tasks, title},
@@ -30,33 +30,22 @@ pub(crate) fn run() {
         laptop.enable(Some(&relay.invite()));
         let agents = |args: &[&str], in_repo: bool| {
             let mut command = laptop.command(args);
-            time_command(if in_repo { command.current_dir(repo.path()) } else { &mut command })
+            command.current_dir(if in_repo {
+                repo.path().as_ref()
+            } else {
+                laptop.user_home.as_path()
+            });
+            command
         };
-        let program = which::which("sqlite3").unwrap();
-        let sqlite = |sql: &str| {
-            time_command(Command::new(&program).env_clear().arg(world.path("baseline.db")).arg(sql))
-        };
-        sqlite(
-            "PRAGMA journal_mode = WAL; CREATE TABLE tasks (id INTEGER PRIMARY KEY, title TEXT)",
-        );
-        agents(&["task", "add", "Make the repository a project"], true);
+        time_command(&mut agents(&["task", "add", "Make the repository a project"], true));
         add_varied_tasks(&laptop, records, "kiln");
         laptop.ok(&["sync"]);
 
         let row = |work: &str, args: &[&str], in_repo, target| {
-            let insert =
-                |number| sqlite(&format!("INSERT INTO tasks (title) VALUES ('{}')", title(number)));
-            // In turns, so that a noisy moment falls on both alike.
-            let (ours, baseline): (Vec<_>, Vec<_>) =
-                (0..SAMPLES).map(|number| (agents(args, in_repo), insert(number))).unzip();
             let place = if in_repo { " in a repository" } else { "" };
-            let baseline = ("`sqlite3` insert", percentile(&baseline, 50));
-            report(
-                &format!("`{work}`{place}, {size} tasks"),
-                percentile(&ours, 50),
-                baseline,
-                Some(target),
-            );
+            beside_sqlite(&world, &format!("`{work}`{place}, {size} tasks"), target, || {
+                agents(args, in_repo)
+            });
         };
         for (list, in_repo) in LISTS {
             row(list, &Vec::from_iter(list.split(' ').chain(["--limit=50"])), in_repo, 2.0);
@@ -66,4 +55,25 @@ pub(crate) fn run() {
             row("task add", &["task", "add", &title(records)], in_repo, 1.5);
         }
     }
+}
+
+/// Reports a command beside the insert. They take turns, so that a noisy moment falls on both alike.
+pub(crate) fn beside_sqlite(world: &World, work: &str, target: f64, command: impl Fn() -> Command) {
+    let program = which::which("sqlite3").unwrap();
+    let sqlite = |sql: &str| {
+        time_command(Command::new(&program).env_clear().arg(world.path("baseline.db")).arg(sql))
+    };
+    sqlite(
+        "PRAGMA journal_mode = WAL; CREATE TABLE IF NOT EXISTS tasks (id INTEGER PRIMARY KEY, title TEXT)",
+    );
+    let insert =
+        |number| sqlite(&format!("INSERT INTO tasks (title) VALUES ('{}')", title(number)));
+    let (ours, baseline): (Vec<_>, Vec<_>) =
+        (0..SAMPLES).map(|number| (time_command(&mut command()), insert(number))).unzip();
+    report(
+        work,
+        percentile(&ours, 50),
+        ("`sqlite3` insert", percentile(&baseline, 50)),
+        Some(target),
+    );
 }

@@ -1,7 +1,9 @@
 //! Records to measure with, written straight to a machine's log through the code that its daemon uses.
 
 use agents_crdt::{
-    Desk, Error, Ledger, Target, knowledge, project,
+    Desk, Error, Ledger, Target, knowledge,
+    message::{Outgoing, Progress},
+    project,
     task::{Change, Priority, Status},
     view::{MemoryStore, View},
 };
@@ -135,5 +137,30 @@ pub(crate) fn add_notes(machine: &Machine, notes: &[(String, String)]) {
             ..Default::default()
         };
         scribe.write(|desk| desk.add_note(&note));
+    }
+}
+
+/// Messages from `ada` to each of `readers` in turn, in the team `kiln`, of which all are members.
+/// All but the last fifth have been read.
+pub(crate) fn add_messages(machine: &Machine, count: usize, readers: &[&str]) {
+    let mut scribe = Scribe::on(machine);
+    for (number, reader) in (0..count).zip(readers.iter().cycle()) {
+        scribe.write(|desk| {
+            let (team, to, body) = (desk.team("kiln")?, [(*reader).to_owned()], title(number));
+            let (from, reader) = (team.member("ada")?, team.member(reader)?.id);
+            let id = desk.send(&Outgoing {
+                team: &team,
+                from,
+                to: &to,
+                body: &body,
+                reply_to: None,
+                links: &[],
+                hops: 0,
+            })?;
+            if number < count * 4 / 5 {
+                desk.acknowledge(reader, Progress::Read, &[id]);
+            }
+            Ok(id)
+        });
     }
 }

@@ -12,15 +12,17 @@ mod commands;
 mod data;
 mod mcp;
 mod measure;
+mod messages;
 mod propagation;
 mod scale;
 mod search;
 mod start;
 
-const ROWS: [(&str, fn()); 8] = [
+const ROWS: &[(&str, fn())] = &[
     ("commands", commands::run),
     ("search", search::run),
     ("mcp", mcp::run),
+    ("messages", messages::run),
     ("propagation", propagation::run),
     ("edits", || scale::run(&[10_000, 100_000], 0.7)),
     ("million", || scale::run(&[10_000, 100_000, 1_000_000], 0.0)),

@@ -11,12 +11,14 @@ use std::{
 
 use agents_api::{
     Client, Home,
+    message::Send,
     task::{Add, Change},
+    team::Who,
 };
-use agents_harness::{World, converge, world};
+use agents_harness::{Running, World, converge, eventually, world};
 
 use crate::{
-    data::title,
+    data::{add_messages, title},
     measure::{memory, percentile, report, time},
 };
 
@@ -84,34 +86,55 @@ pub(crate) fn run() {
         Some(0.33),
     );
 
-    let mut writer = Client::connect(&Home::at(laptop.home.clone())).unwrap();
-    let mut watcher = server.spawn(&["log", "show", "--follow", "--json"]);
+    let connect = || {
+        let mut client = Client::connect(&Home::at(laptop.home.clone())).unwrap();
+        // In this repository the first task would bring a project along.
+        client.origin.dir = None;
+        client
+    };
+    let mut race = |work: &str, mut watcher: Running, write: &mut dyn FnMut(String)| {
+        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+        for title in (0..WARM_UP + SAMPLES).map(title) {
+            ours.push(time(|| {
+                write(title.clone());
+                assert!(watcher.line().contains(&title));
+            }));
+            sleep(PAUSE);
+            theirs.push(time(|| {
+                writeln!(their_writer.0.stdin.as_mut().unwrap(), "{title}").unwrap();
+                their_watcher.line();
+            }));
+            sleep(2 * PAUSE);
+        }
+        let (ours, theirs) = (&ours[WARM_UP..], percentile(&theirs[WARM_UP..], 50));
+        report(
+            &format!("{work}, p50"),
+            percentile(ours, 50),
+            ("automerge-repo", theirs),
+            Some(0.5),
+        );
+        report("The same, p99", percentile(ours, 99), ("automerge-repo's p50", theirs), Some(2.0));
+    };
+
+    let (mut writer, mut watcher) =
+        (connect(), server.spawn(&["log", "show", "--follow", "--json"]));
     watcher.line();
-    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
-    for title in (0..WARM_UP + SAMPLES).map(title) {
-        ours.push(time(|| {
-            writer.call(&Add(Change { title: Some(title.clone()), ..Change::default() })).unwrap();
-            assert!(watcher.line().contains(&title));
-        }));
-        sleep(PAUSE);
-        theirs.push(time(|| {
-            writeln!(their_writer.0.stdin.as_mut().unwrap(), "{title}").unwrap();
-            their_watcher.line();
-        }));
-        sleep(2 * PAUSE);
+    race("A task on A to a watcher on B", watcher, &mut |title| {
+        writer.call(&Add(Change { title: Some(title), ..Change::default() })).unwrap();
+    });
+
+    for (machine, name) in [(&laptop, "ada"), (&server, "bo"), (&server, "cy")] {
+        machine.ok(&["team", "join", "kiln", name]);
     }
-    let (ours, theirs) = (&ours[WARM_UP..], &theirs[WARM_UP..]);
-    report(
-        "Write on A to watcher on B, p50",
-        percentile(ours, 50),
-        ("automerge-repo", percentile(theirs, 50)),
-        Some(0.5),
-    );
-    report(
-        "The same, p99",
-        percentile(ours, 99),
-        ("automerge-repo's p50", percentile(theirs, 50)),
-        Some(2.0),
-    );
-    report("The same, p99", percentile(ours, 99), ("our own p50", percentile(ours, 50)), None);
+    converge(&[&server, &laptop]);
+    add_messages(&laptop, 100_000, &["cy"]);
+    converge(&[&laptop, &server]);
+    eventually("all are delivered", || {
+        (laptop.json(&["msg", "history", "--limit=1"])[0]["status"] == "delivered").then_some(())
+    });
+    let (mut writer, watcher) = (connect(), server.spawn(&["msg", "watch", "--as=bo", "--json"]));
+    race("A message on A to `msg watch` on B, among 100k", watcher, &mut |body| {
+        let who = Who { team: Some("kiln".into()), name: Some("ada".into()) };
+        writer.call(&Send { who, to: vec!["bo".into()], body, ..Send::default() }).unwrap();
+    });
 }

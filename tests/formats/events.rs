@@ -4,10 +4,11 @@ use agents_crdt::{
     Event, Unusable,
     job::{
         Action, Approval, Bundle, Cause, Checkpoint, Consent, Conversation, Decider, Decision,
-        Ending, JobEvent, Mode, Refusal, Repository, Request, Sandbox, Saved, Scope, Spec, Step,
-        Terms, Usage, Work,
+        Ending, JobEvent, Mode, Refusal, Repository, Request, Role, Sandbox, Saved, Scope, Spec,
+        Step, Terms, Usage, Work,
     },
     machine::Machine,
+    message::{Letter, Progress, Receipt},
     record::{Edit, Kind, Op, Register, Splice},
 };
 use agents_log::{Verified, Writer, blob::Blob, trust::Context};
@@ -66,6 +67,22 @@ fn events() -> Vec<(&'static str, Event)> {
         let ops = vec![set("title", "Kiln")];
         Event::Record(kind, Edit { record: RecordId([8; 16]), previous: Vec::new(), ops })
     };
+    let [nonce, team, from, to, earlier, task] =
+        [1, 2, 3, 4, 5, 6].map(|byte| RecordId([byte; 16]));
+    let letter = Letter {
+        nonce,
+        at: NEW_YEAR,
+        team,
+        from,
+        to: vec![to],
+        to_everyone: true,
+        reply_to: Some(earlier),
+        thread: None,
+        links: vec![task],
+        hops: 2,
+        body: "Is it sound?".into(),
+    };
+    let receipt = Receipt { member: to, progress: Progress::Read, messages: vec![letter.id()] };
     let machine = Machine {
         serial: 300,
         name: "laptop".into(),
@@ -89,6 +106,7 @@ fn events() -> Vec<(&'static str, Event)> {
         first: Some(spec().id()),
         conversation: checkpoint.conversation.clone(),
         task: Some(RecordId([7; 16])),
+        role: Some(Role { team: RecordId([12; 16]), member: RecordId([13; 16]) }),
         repository: Some(Repository {
             name: "app".into(),
             head: Some("a".repeat(40)),
@@ -162,6 +180,9 @@ fn events() -> Vec<(&'static str, Event)> {
         ("task-items", edit(vec![EntryId([0; 32])], vec![step, file])),
         ("knowledge", other(Kind::Knowledge)),
         ("project", other(Kind::Project)),
+        ("team", other(Kind::Team)),
+        ("message", Event::Message(letter.into())),
+        ("receipt", Event::Receipt(receipt)),
         ("machine", Event::Machine(machine)),
         ("proposed-agent", propose(agent)),
         ("proposed-waived", within(Sandbox::Waived, Mode::Plan)),
@@ -222,6 +243,7 @@ pub(crate) fn spec() -> Spec {
         first: None,
         conversation: None,
         task: None,
+        role: None,
         repository: None,
         action: Action::Command(vec!["make".into(), "test".into()]),
         profile: None,
