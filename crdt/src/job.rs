@@ -24,7 +24,7 @@ pub use self::{
     attempts::Attempts,
     ending::{Cause, Checkpoint, Conversation, Ending, Usage, Work},
     request::{Answer, Consent, Decider, Decision, Request, Scope, gist},
-    spec::{Action, Bundle, Mode, Repository, Sandbox, Spec, Terms},
+    spec::{Action, Bundle, Mode, Repository, Role, Sandbox, Spec, Terms},
     status::Status,
 };
 

@@ -29,6 +29,8 @@ pub struct Spec {
     pub conversation: Option<Conversation>,
     /// The task that it reports to.
     pub task: Option<RecordId>,
+    /// The member that its agent is. Then it stays, and that member's messages wake it.
+    pub role: Option<Role>,
     /// The profile to run under, in place of the target's own login.
     pub profile: Option<String>,
     /// The hash of the signed configuration to run under.
@@ -82,6 +84,15 @@ impl Spec {
         });
         repository.chain(self.conversation.iter().map(|conversation| &conversation.files))
     }
+}
+
+/// One member of one team.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Role {
+    /// The team.
+    pub team: RecordId,
+    /// The member.
+    pub member: RecordId,
 }
 
 /// A git repository as it stood when the job was first proposed, and what was done to it since.

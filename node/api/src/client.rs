@@ -4,6 +4,7 @@ use std::{
     borrow::Cow,
     io::{BufRead, BufReader, Write},
     os::unix::net::UnixStream,
+    path::Path,
     process::{Child, Command, Stdio},
     time::Duration,
 };
@@ -26,7 +27,12 @@ impl Client {
 
     /// Connects if a daemon is running.
     pub fn connect(home: &Home) -> Option<Self> {
-        agents_log::files::with_socket(&home.socket(), |socket| UnixStream::connect(socket))
+        Self::at(&home.socket())
+    }
+
+    /// Connects to a socket that a daemon serves.
+    pub fn at(socket: &Path) -> Option<Self> {
+        agents_log::files::with_socket(socket, |socket| UnixStream::connect(socket))
             .ok()
             .map(|stream| Self { stream: BufReader::new(stream), origin: Origin::here() })
     }

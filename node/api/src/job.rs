@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 pub use agents_crdt::job::{
-    Action, Approval, Bundle, Cause, Mode, Sandbox, Spec, Status, Terms, Usage,
+    Action, Approval, Bundle, Cause, Mode, Role, Sandbox, Spec, Status, Terms, Usage,
 };
 use agents_shared::{JobId, Millis, RecordId};
 use schemars::JsonSchema;
@@ -45,10 +45,23 @@ pub struct Propose {
     pub conversation: Option<PackedConversation>,
     /// The task that it reports to.
     pub task: Option<String>,
+    /// The member that its agent is to be.
+    pub role: Option<Casting>,
     /// What it may do.
     pub terms: Terms,
     /// How long it may wait to start.
     pub expires_in: Millis,
+}
+
+/// A member for a job to be. It joins the team if need be, and is seated nowhere until the job starts.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Casting {
+    /// The team.
+    pub team: String,
+    /// The member.
+    pub name: String,
+    /// An attempt in this role, whose work and conversation the proposal goes on with as its next.
+    pub resumes: Option<JobId>,
 }
 
 /// An agent's session, whose files the caller has put in an archive.
@@ -244,6 +257,8 @@ pub struct Job {
     pub requests: Vec<crate::request::Request>,
     /// The task that it reports to.
     pub task: Option<RecordId>,
+    /// The member that its agent is.
+    pub role: Option<Role>,
     /// The name of the machine that runs it.
     pub node: String,
     /// Counts from 1.

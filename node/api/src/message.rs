@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::team::Who;
 
 crate::operations! {
-    "message.send": Send => Sent, for Cli, Mcp;
+    "message.send": Send => Sent, for Cli, Mcp, Job;
     "message.take": Take => Vec<Message>, for Cli, Mcp;
     "message.acknowledge": Acknowledge => (), for Cli, Mcp;
     "message.history": History => Vec<Message>, for Cli, Mcp;

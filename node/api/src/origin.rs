@@ -13,6 +13,8 @@ pub enum Caller {
     Cli,
     /// An agent, through `agents mcp`.
     Mcp,
+    /// A job, through the socket that it has for its role. The daemon sees that for itself.
+    Job,
 }
 
 /// What the daemon cannot see for itself.

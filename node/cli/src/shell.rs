@@ -43,7 +43,7 @@ impl Shell {
     pub(crate) fn call<O: Operation>(&mut self, operation: &O) -> Result<O::Reply> {
         match &mut self.client {
             Some(client) => client,
-            none => none.insert(Client::start(&self.home)?),
+            none => none.insert(connect(&self.home)?),
         }
         .call(operation)
     }
@@ -160,6 +160,16 @@ impl Shell {
             ));
         }
     }
+}
+
+/// Inside a job that is a member of a team, there is only the socket of that role.
+fn connect(home: &Home) -> Result<Client> {
+    let Some(socket) = std::env::var_os(agents_runner::POST_VARIABLE) else {
+        return Client::start(home);
+    };
+    Client::at(socket.as_ref()).ok_or_else(|| {
+        Failure::new("the node cannot be reached", "a job can send only while its agent runs")
+    })
 }
 
 /// A reader that has seen enough, like `head`, is no error.

@@ -3,6 +3,7 @@
 
 mod answers;
 mod clerk;
+mod mailbox;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -25,6 +26,7 @@ use agents_runner::{
 use agents_shared::{BlobId, EntryId, JobId};
 use parking_lot::Mutex;
 use tokio::{
+    runtime::Handle,
     sync::{Notify, mpsc, watch},
     task::{JoinSet, block_in_place},
 };
@@ -294,7 +296,8 @@ impl Driver {
         let (spec, ended) = (run.spec().clone(), self.ended.0.clone());
         let (node, stopping) = (self.node.clone(), self.stopping.clone());
         let answers = self.answers.entry(job).or_default().subscribe();
-        let clerk = Arc::new(LogClerk { node, spec, answers, stopping });
+        let clerk =
+            Arc::new(LogClerk { node, spec, answers, stopping, runtime: Handle::current() });
         let stop = run.start(clerk, move || _ = ended.send(job))?;
         self.running.insert(job, Some(stop));
         Ok(())

@@ -20,11 +20,12 @@ pub(crate) fn listen(home: &Home) -> io::Result<UnixListener> {
 
 pub(crate) async fn serve(node: Arc<Node>, listener: UnixListener) {
     let owner = rustix::process::geteuid().as_raw();
-    for number in 0.. {
+    loop {
         match listener.accept().await {
             Ok((stream, _)) if stream.peer_cred().is_ok_and(|peer| peer.uid() == owner) => {
                 let pid = stream.peer_cred().ok().and_then(|peer| peer.pid());
-                tokio::spawn(attend(Peer { node: node.clone(), number, pid }, stream));
+                let peer = Peer::new(node.clone(), pid, None);
+                tokio::spawn(async move { attend(&peer, stream).await });
             }
             Ok(_) => tracing::warn!("refused a connection from another user"),
             Err(error) => {
@@ -35,7 +36,7 @@ pub(crate) async fn serve(node: Arc<Node>, listener: UnixListener) {
     }
 }
 
-async fn attend(peer: Peer, mut stream: UnixStream) -> io::Result<()> {
+pub(crate) async fn attend(peer: &Peer, mut stream: UnixStream) -> io::Result<()> {
     let (requests, mut replies) = stream.split();
     let mut requests = BufReader::new(requests);
     loop {
@@ -53,7 +54,7 @@ async fn attend(peer: Peer, mut stream: UnixStream) -> io::Result<()> {
         };
         let mut reply = tokio::select! {
             biased;
-            reply = ops::perform(&peer, &line) => reply,
+            reply = ops::perform(peer, &line) => reply,
             () = hung_up => return Ok(()),
         };
         reply.push(b'\n');

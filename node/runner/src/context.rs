@@ -1,14 +1,14 @@
 //! What every part of one run has at hand. It all stays on the run's own thread.
 
-use std::{io, process::Command, sync::Arc};
+use std::{io, os::unix::net::UnixListener, process::Command, sync::Arc};
 
-use agents_crdt::job::{Ending, Spec, Step};
+use agents_crdt::job::{Ending, Role, Spec, Step};
 use agents_log::blob::{Blob, Blobs};
 use agents_providers::{Happening, Launch};
 use tokio::sync::watch;
 
 use crate::{
-    Rules,
+    Mailbox, Rules,
     output::Output,
     review::{Answers, Reviewer},
     transcript::Transcript,
@@ -21,6 +21,8 @@ pub trait Clerk: Send + Sync {
     fn note(&self, step: Step) -> io::Result<()>;
     /// The answers to its requests, as they come and go.
     fn answers(&self) -> watch::Receiver<Answers>;
+    /// Seats it in its role, and lets it send as that member through `socket`.
+    fn mailbox(&self, role: Role, socket: UnixListener) -> io::Result<Box<dyn Mailbox>>;
     /// Writes its ending. The clone is removed only if this returns true, to say that it is durable.
     fn end(&self, ending: Ending) -> bool;
 }

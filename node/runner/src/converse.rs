@@ -29,7 +29,13 @@ for name; do
 done
 if [ -f "$INSTRUCTIONS" ]; then ln -sf "$PWD/$INSTRUCTIONS" "$folder/"; fi"#;
 
-pub(crate) async fn converse(job: &Context, launch: &Launch, prompt: &str) -> io::Result<Ending> {
+/// Calls `heard` whenever the model says or does something, which shows that it has the prompt.
+pub(crate) async fn converse(
+    job: &Context,
+    launch: &Launch,
+    prompt: &str,
+    heard: &dyn Fn(),
+) -> io::Result<Ending> {
     let resume = job.transcript.session();
     let folder = crate::conversation::working_directory(job)?.display().to_string();
     let opening = Opening { prompt: prompt.into(), folder, resume };
@@ -43,7 +49,7 @@ pub(crate) async fn converse(job: &Context, launch: &Launch, prompt: &str) -> io
     let (input, lines) =
         process.child.stdin.take().zip(process.child.stdout.take()).expect("both are piped");
 
-    let mut talk = pin!(talk(job, launch, Dialogue::open(launch, opening), input, lines));
+    let mut talk = pin!(talk(job, launch, Dialogue::open(launch, opening), input, lines, heard));
     let mut exit = pin!(process.finish(&job.output));
     let (ending, status) = tokio::select! {
         ending = &mut talk => match ending {
@@ -116,6 +122,7 @@ async fn talk(
     mut dialogue: Dialogue,
     mut input: ChildStdin,
     lines: ChildStdout,
+    heard: &dyn Fn(),
 ) -> Option<Parting> {
     let (mut lines, mut line) = (BufReader::new(lines), Vec::new());
     let (mut reviews, mut unsent) = (FuturesUnordered::new(), Vec::new());
@@ -124,6 +131,9 @@ async fn talk(
         while let Some(cue) = dialogue.next_cue() {
             // A tool's result is of use only to a further call of the model.
             let goes_on = matches!(cue, Cue::Ask(_) | Cue::Record(Happening::ToolResult { .. }));
+            if matches!(cue, Cue::Record(Happening::Message { .. } | Happening::ToolCall { .. })) {
+                heard();
+            }
             match cue {
                 Cue::Send(message) => unsent.extend(format!("{message}\n").bytes()),
                 Cue::Record(happening) => job.record(&happening),
@@ -179,7 +189,7 @@ async fn review(job: &Context, question: Question) -> (Question, Result<(), Stri
 }
 
 /// An agent that has used up a limit may still give its answer, but not go on.
-fn past_limit(job: &Context, goes_on: bool) -> Option<Ending> {
+pub(crate) fn past_limit(job: &Context, goes_on: bool) -> Option<Ending> {
     let (used, rules) = (job.transcript.usage(), &job.rules);
     let (cause, what) = match (rules.turns, rules.cost, used.cost) {
         (Some(limit), ..) if used.turns > limit || goes_on && used.turns == limit => {

@@ -19,6 +19,7 @@ use crate::{
     conversation,
     converse::converse,
     fence::Fence,
+    member,
     output::Output,
     process::Process,
     push,
@@ -137,7 +138,10 @@ async fn act(job: &Context) -> io::Result<Ending> {
         }
     }
     match (&job.spec.action, &job.agent) {
-        (Action::Agent { prompt, .. }, Some(launch)) => converse(job, launch, prompt).await,
+        (Action::Agent { prompt, .. }, Some(launch)) => match job.spec.role {
+            Some(role) => member::serve(job, launch, role, prompt).await,
+            None => converse(job, launch, prompt, &|| {}).await,
+        },
         (Action::Command(argv), _) if !argv.is_empty() => {
             let mut command = job.workspace.command(&argv[0]);
             command.args(&argv[1..]);

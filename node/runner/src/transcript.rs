@@ -17,6 +17,8 @@ pub(crate) struct Transcript {
     file: Output,
     session: RefCell<Option<String>>,
     usage: Cell<Usage>,
+    /// What the earlier prompts of this attempt used, if it had any.
+    carried: Cell<Option<Usage>>,
     has_answer: Cell<bool>,
 }
 
@@ -29,10 +31,13 @@ struct Line<'a> {
 
 impl Transcript {
     pub(crate) fn new(file: Output) -> Self {
-        Self { file, session: RefCell::default(), usage: Cell::default(), has_answer: Cell::default() }
+        let (session, usage, carried, has_answer) = Default::default();
+        Self { file, session, usage, carried, has_answer }
     }
 
     pub(crate) fn record(&self, happening: &Happening, output: &Output) {
+        let in_all = self.with_carried(happening);
+        let happening = in_all.as_ref().unwrap_or(happening);
         let line = serde_json::to_string(&Line { at: agents_log::now(), happening });
         self.file.write((line.expect("a happening's keys are strings") + "\n").as_bytes());
         output.write(tell(happening).unwrap_or_default().as_bytes());
@@ -56,6 +61,26 @@ impl Transcript {
 
     pub(crate) fn usage(&self) -> Usage {
         self.usage.get()
+    }
+
+    /// Call it before a further prompt: an agent counts from nothing for each, and limits are for all.
+    pub(crate) fn carry_usage(&self) {
+        self.carried.set(Some(self.usage()));
+    }
+
+    fn with_carried(&self, happening: &Happening) -> Option<Happening> {
+        let Happening::Usage { turns, input_tokens, cached_tokens, output_tokens, cost_usd } =
+            *happening
+        else {
+            return None;
+        };
+        self.carried.get().map(|before| Happening::Usage {
+            turns: turns.saturating_add(before.turns),
+            input_tokens: input_tokens.saturating_add(before.input_tokens),
+            cached_tokens: cached_tokens.saturating_add(before.cached_tokens),
+            output_tokens: output_tokens.saturating_add(before.output_tokens),
+            cost_usd: cost_usd.zip(before.cost).map(|(now, before)| now + before as f64 / 1e6),
+        })
     }
 
     fn note(&self, happening: &Happening) {

@@ -33,7 +33,7 @@ use crate::{
     Places, Rules,
     clone::{HISTORY, cache::Cache},
     fence::Target,
-    init,
+    init, member,
     registries::Registries,
     sandbox::Bubblewrap,
 };
@@ -73,6 +73,8 @@ impl Workspace {
         let mut workspace =
             Self::at(places, places.job(&spec.id()), cache, rules.sandbox, readable)?;
         workspace.env.insert("AGENTS_JOB".into(), spec.job().to_string().into());
+        let post = spec.role.map(|_| workspace.sockets().join(member::SOCKET).into());
+        workspace.env.extend(post.map(|socket| (member::POST_VARIABLE.into(), socket)));
         Ok(workspace)
     }
 

@@ -28,7 +28,7 @@ pub(super) use self::{
     Command as Args,
     approve::Proposal,
     cancel::withdraw,
-    next_attempt::Signing,
+    next_attempt::{NEWS, Signing, stop},
     pack::{Pushing, pack},
     propose::{Conditions, conclude},
     request::{Shown, deny},

@@ -2,6 +2,7 @@
 
 use std::{
     io,
+    os::unix::net::UnixListener,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -10,15 +11,18 @@ use std::{
 
 use agents_crdt::{
     Event, Target,
-    job::{Ending, JobEvent, Spec, Step},
+    job::{Ending, JobEvent, Role, Spec, Step},
     task::Change,
 };
 use agents_log::now;
-use agents_runner::{Clerk, review::Answers};
+use agents_runner::{Clerk, Mailbox, review::Answers};
 use agents_shared::text;
-use tokio::sync::watch;
+use tokio::{runtime::Handle, sync::watch};
 
-use super::RETRY;
+use super::{
+    RETRY,
+    mailbox::{Seated, in_words},
+};
 use crate::node::Node;
 
 /// Characters of a job's last words that go into its task's log.
@@ -29,6 +33,7 @@ pub(super) struct LogClerk {
     pub(super) spec: Spec,
     pub(super) answers: watch::Receiver<Answers>,
     pub(super) stopping: Arc<AtomicBool>,
+    pub(super) runtime: Handle,
 }
 
 impl Clerk for LogClerk {
@@ -39,6 +44,11 @@ impl Clerk for LogClerk {
 
     fn answers(&self) -> watch::Receiver<Answers> {
         self.answers.clone()
+    }
+
+    fn mailbox(&self, role: Role, socket: UnixListener) -> io::Result<Box<dyn Mailbox>> {
+        let seated = Seated::open(&self.node, &self.runtime, &self.spec, role, socket);
+        Ok(Box::new(seated.map_err(in_words)?))
     }
 
     /// Keeps trying while the disk is full. If the daemon stops first, the next one winds the job up.

@@ -4,12 +4,12 @@ use std::{io, path::Path, sync::Arc};
 
 use agents_api::{
     Failure, Hint, Result,
-    job::{self as api, Continue, Propose},
+    job::{self as api, Casting, Continue, Propose},
     node::{self, Choose},
 };
 use agents_crdt::{
     Event,
-    job::{Action, Conversation, JobEvent, Sandbox, Spec},
+    job::{Action, Conversation, JobEvent, Role, Sandbox, Spec},
     record::Kind,
 };
 use agents_log::{blob::Blob, now};
@@ -38,6 +38,7 @@ impl Perform for Propose {
             };
             let (task, incarnation) =
                 (self.task.as_deref().map(find_task).transpose()?, incarnation(node, &target)?);
+            let role = self.role.as_ref().map(|it| cast(node, it, &self.action)).transpose()?;
             let conversation = self.conversation.map(|packed| {
                 Result::Ok(Conversation {
                     session: packed.session,
@@ -56,6 +57,7 @@ impl Perform for Propose {
                 action: self.action,
                 conversation: conversation.transpose()?,
                 task,
+                role,
                 profile: None,
                 config: None,
                 secrets: Vec::new(),
@@ -63,7 +65,10 @@ impl Perform for Propose {
                 proposed_at,
                 expires_at: proposed_at + self.expires_in,
             };
-            write(node, spec)
+            match self.role.and_then(|casting| casting.resumes) {
+                Some(previous) => write(node, as_next(node, spec, previous, &target)?),
+                None => write(node, spec),
+            }
         })
     }
 }
@@ -83,6 +88,53 @@ pub(crate) fn propose_next(
     target: &node::Node,
     prompt: Option<String>,
 ) -> Result<api::Job> {
+    write(node, next_spec(node, previous, target, prompt)?)
+}
+
+/// Makes the member, without a seat: nothing on this machine is to be woken for it.
+fn cast(node: &Node, Casting { team, name, .. }: &Casting, action: &Action) -> Result<Role> {
+    let agent = action
+        .provider()
+        .ok_or_else(|| Failure::new("a command cannot be a member of a team", "name a provider"))?;
+    let known = node.read(|ledger, replica| Ok(ledger.reader(replica, now()).team(team).ok()))?;
+    if known.is_some_and(|team| team.member(name).is_ok_and(|member| member.agent.is_none())) {
+        return Err(Failure::new(format!("{name} is a person in {team}"), "take another name"));
+    }
+    let (team, member) = node.write(|ledger, replica| {
+        ledger.perform(replica, &mut rand::rng(), now(), None, |desk| {
+            desk.join_team(team, name, Some(agent))
+        })
+    })?;
+    Ok(Role { team, member })
+}
+
+/// The prompt and the terms of `fresh`, with the work and the conversation of `previous`.
+fn as_next(node: &Node, fresh: Spec, previous: JobId, target: &node::Node) -> Result<Spec> {
+    let mut next = next_spec(node, previous, target, Some(api::describe(&fresh.action)))?;
+    let is_same_repository = match (&mut next.repository, fresh.repository) {
+        (Some(old), Some(new)) => {
+            let remote = std::mem::replace(&mut old.remote, new.remote.clone());
+            old.name == new.name && remote.zip(new.remote).is_none_or(|(old, new)| old == new)
+        }
+        (old, new) => old.is_none() && new.is_none(),
+    };
+    if !is_same_repository
+        || (next.role, next.action.provider()) != (fresh.role, fresh.action.provider())
+    {
+        return Err(Failure::new(
+            format!("the role's last job, {}, had another repository or agent", next.job().short()),
+            "start it anew with --fresh",
+        ));
+    }
+    Ok(Spec { task: fresh.task, terms: fresh.terms, expires_at: fresh.expires_at, ..next })
+}
+
+fn next_spec(
+    node: &Node,
+    previous: JobId,
+    target: &node::Node,
+    prompt: Option<String>,
+) -> Result<Spec> {
     let (mut spec, job) = job::load(node, previous)?;
     let attempts = job::attempts(node, previous)?;
     // The id of a first attempt is the hash of its spec, which is about to change.
@@ -114,7 +166,7 @@ pub(crate) fn propose_next(
         repository.progress = start.work;
     }
     let proposed_at = now();
-    let next = Spec {
+    Ok(Spec {
         nonce: Digest::random(&mut rand::rng()),
         target: target.key,
         incarnation: incarnation(node, target)?,
@@ -124,8 +176,7 @@ pub(crate) fn propose_next(
         proposed_at,
         expires_at: proposed_at + limits::JOB_EXPIRY_DEFAULT,
         ..spec
-    };
-    write(node, next)
+    })
 }
 
 fn write(node: &Node, spec: Spec) -> Result<api::Job> {

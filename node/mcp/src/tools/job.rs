@@ -64,6 +64,7 @@ fn propose(session: &mut Session, proposal: Proposal) -> Result<Value> {
         action,
         conversation: None,
         task: proposal.task,
+        role: None,
         terms: Terms::default(),
         expires_in: limits::JOB_EXPIRY_DEFAULT,
     })?;

@@ -23,6 +23,7 @@ impl World {
             first: None,
             conversation: None,
             task: None,
+            role: None,
             repository: None,
             action: Action::Command(vec!["true".into()]),
             profile: None,

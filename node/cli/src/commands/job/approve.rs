@@ -2,7 +2,7 @@ use agents_api::{
     Failure, Result,
     job::{Approval, Approve, Deliver, Job, ReadSpec, Show, Spec, Status},
     node::Probe,
-    roster,
+    roster, team,
 };
 use agents_log::now;
 use agents_shared::{SigningKey, text};
@@ -31,7 +31,8 @@ pub(crate) struct Proposal(Spec);
 impl Proposal {
     pub(crate) fn show(shell: &mut Shell, job: &Job) -> Result<Self> {
         let spec = shell.call(&ReadSpec { id: job.spec })?;
-        shell.note(describe(&spec, &job.node));
+        let teams = spec.role.map(|_| shell.call(&team::List::default())).transpose()?;
+        shell.note(describe(&spec, &job.node, &teams.unwrap_or_default()));
         warn_if_unable(shell, &spec, &job.node);
         Ok(Self(spec))
     }

@@ -1,13 +1,16 @@
 //! A spec as its approver sees it. No pattern here has a `..`, so a new field cannot be signed unseen.
 
-use agents_api::job::{self, Action, Mode, Sandbox, Spec, Terms};
+use agents_api::{
+    job::{self, Action, Mode, Role, Sandbox, Spec, Terms},
+    team::Roll,
+};
 use agents_crdt::job::Repository;
 use agents_shared::text;
 use bytesize::ByteSize;
 
 use crate::show::{self, STRONG, optional};
 
-pub(super) fn describe(spec: &Spec, machine: &str) -> String {
+pub(super) fn describe(spec: &Spec, machine: &str, teams: &[Roll]) -> String {
     let Spec {
         space: _,
         nonce: _,
@@ -19,6 +22,7 @@ pub(super) fn describe(spec: &Spec, machine: &str) -> String {
         action,
         conversation,
         task,
+        role,
         profile,
         config,
         secrets,
@@ -49,6 +53,7 @@ pub(super) fn describe(spec: &Spec, machine: &str) -> String {
         ("Agent", agent),
         ("Conversation", optional(conversation)),
         ("Task", optional(task.map(|task| task.short()))),
+        ("Role", optional(role.map(|role| of_role(role, teams)))),
         ("Profile", optional(profile.as_ref())),
         ("Config", optional(*config)),
         ("Secrets", secrets.join(", ")),
@@ -73,6 +78,18 @@ pub(super) fn describe(spec: &Spec, machine: &str) -> String {
         fields.push((heading, format!("{lines}, {} bytes, shown above", words.len())));
     }
     page + &show::fields(fields.into_iter().map(|(name, value)| (name, text::exact(&value))))
+}
+
+fn of_role(Role { team, member }: Role, teams: &[Roll]) -> String {
+    let roll = teams.iter().find(|roll| roll.id == team);
+    let name = roll.and_then(|roll| roll.members.iter().find(|it| it.member.id == member));
+    format!(
+        "{} ({}) in {} ({}): it stays, is woken by that member's messages, and sends as it",
+        name.map_or("unknown", |it| &it.member.name),
+        member.short(),
+        roll.map_or("unknown", |roll| &roll.name),
+        team.short(),
+    )
 }
 
 fn of_repository(repository: &Repository, spec: &Spec) -> Vec<(&'static str, String)> {

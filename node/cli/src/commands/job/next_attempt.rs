@@ -12,7 +12,7 @@ use super::propose::conclude;
 use crate::{secrets::Signer, shell::Shell};
 
 /// How long to wait for news before going by what this machine knows.
-const NEWS: Millis = 5000;
+pub(crate) const NEWS: Millis = 5000;
 
 #[derive(clap::Args)]
 pub(crate) struct Signing {
@@ -51,7 +51,7 @@ impl Signing {
 }
 
 /// Stops a running job at a checkpoint, and returns it as it ended.
-pub(super) fn stop(shell: &mut Shell, job: Job, signer: Option<&Signer>) -> Result<Job> {
+pub(crate) fn stop(shell: &mut Shell, job: Job, signer: Option<&Signer>) -> Result<Job> {
     if job.status != Status::Running {
         return Ok(job);
     }

@@ -123,7 +123,16 @@ impl Conditions {
         let time_limit = self.time_limit.unwrap_or(limits::JOB_TIME_DEFAULT);
         let terms = Terms { sandbox, mode, time_limit, turns, cost, setup, domains };
         let expires_in = self.expires.unwrap_or(limits::JOB_EXPIRY_DEFAULT);
-        Ok(Propose { node, repository: None, action, conversation: None, task, terms, expires_in })
+        Ok(Propose {
+            node,
+            repository: None,
+            action,
+            conversation: None,
+            task,
+            role: None,
+            terms,
+            expires_in,
+        })
     }
 }
 

@@ -47,6 +47,7 @@ pub(super) fn present(
         pending: pending.map(|pending| present(attempts, pending, view, replica).into()),
         requests: requests.into_iter().map(Into::into).collect(),
         task: spec.task,
+        role: spec.role,
         node,
         attempt: spec.attempt,
         branch: spec.repository.as_ref().map(|_| spec.branch()),
