@@ -2,21 +2,21 @@
 
 use agents_api::{
     Failure, Result,
-    job::{Continue, Job, Sandbox, Show, Status, Wait, Yield},
+    job::{Continue, Job, Sandbox, Secure, Show, Status, Wait, Yield},
     node::{Choose, Node, Probe},
     sync,
 };
 use agents_shared::Millis;
 
 use super::propose::conclude;
-use crate::{secrets::Signer, shell::Shell};
+use crate::{secrets::Signer, shell::Shell, show};
 
 /// How long to wait for news before going by what this machine knows.
 pub(crate) const NEWS: Millis = 5000;
 
 #[derive(clap::Args)]
 pub(crate) struct Signing {
-    /// Only propose the next attempt, for `agents job approve` on this or another machine
+    /// Leave the next attempt for `agents job approve`; a running job is stopped all the same
     #[arg(long)]
     no_approve: bool,
 }
@@ -95,6 +95,7 @@ pub(super) fn go_on(
     prompt: Option<String>,
     signer: Option<Signer>,
 ) -> Result<()> {
+    let job = &secure(shell, job)?;
     if let Some(provider) =
         job.action.provider().filter(|_| job.started_at.is_some() && job.session.is_none())
     {
@@ -104,6 +105,31 @@ pub(super) fn go_on(
     }
     let next = shell.call(&Continue { id: job.attempt_name(), node: machine.node, prompt })?;
     conclude(shell, &next, signer)
+}
+
+/// The job as of its latest checkpoint that can be fetched.
+pub(super) fn secure(shell: &mut Shell, job: &Job) -> Result<Job> {
+    let secured = shell.call_long("Fetching its checkpoint", &Secure { id: job.spec })?;
+    if secured.saved_at < job.saved_at {
+        let instead = secured
+            .saved_at
+            .map_or("its start".into(), |at| format!("the one of {}", show::time(at)));
+        shell.warn(format_args!(
+            "its last checkpoint never left {}, so this goes by {instead}",
+            job.node
+        ));
+        if job.ended_at.is_some() {
+            shell.confirm("Go on without its last work?")?;
+        }
+    }
+    Ok(secured)
+}
+
+/// A job that has ended can still be looked at before another attempt goes on without a part of its work.
+pub(super) fn accept_leftovers(shell: &Shell, job: &Job) -> Result<()> {
+    let Some(dir) = &job.left_behind else { return Ok(()) };
+    shell.warn(format_args!("the next attempt starts without the work in {dir} on {}", job.node));
+    shell.confirm("Go on without it?")
 }
 
 pub(super) fn refuse_if_done(job: &Job) -> Result<()> {
@@ -119,6 +145,14 @@ pub(super) fn refuse_if_done(job: &Job) -> Result<()> {
 /// No running job is stopped for a machine that is known to be unable to go on with it.
 pub(super) fn check(shell: &mut Shell, job: &Job, machine: &Node) -> Result<()> {
     let presence = shell.call(&Probe { name: Some(machine.node.clone()) })?;
+    if presence.is_none() && job.status == Status::Running {
+        shell.warn(format_args!(
+            "{} cannot be reached, and the job would wait for it",
+            machine.name
+        ));
+        shell.confirm("Stop the job all the same?")?;
+    }
+    accept_leftovers(shell, job)?;
     let obstacle =
         presence.and_then(|it| it.obstacle(job.action.provider(), job.sandbox != Sandbox::Waived));
     match obstacle.filter(|_| job.status == Status::Running) {
