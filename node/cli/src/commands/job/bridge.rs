@@ -7,6 +7,7 @@ use crate::shell::Shell;
 /// Carry a job's `git push` to its node
 #[derive(clap::Args)]
 pub(crate) struct Args {
+    /// The socket on which the node takes this job's pushes
     socket: PathBuf,
 }
 
