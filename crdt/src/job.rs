@@ -16,7 +16,7 @@ use agents_log::{
     BlobRef,
     trust::{Person, Roster},
 };
-use agents_shared::{Digest, EntryId, JobId, Millis, PublicKey, limits};
+use agents_shared::{BlobId, Digest, EntryId, JobId, Millis, PublicKey, limits};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
@@ -165,6 +165,19 @@ impl Job {
         });
         let last = self.ending().and_then(|(at, ending)| Some((at, ending.checkpoint.as_ref()?)));
         last.or_else(|| saved.max_by_key(|(serial, ..)| *serial).map(|(_, at, it)| (at, it)))
+    }
+
+    /// Forgets the checkpoints that name a blob for which `is_lost` holds.
+    pub fn pass_over(&mut self, is_lost: impl Fn(&BlobId) -> bool) {
+        let is_whole = |checkpoint: &Checkpoint| !checkpoint.blobs().any(|blob| is_lost(&blob.id));
+        self.facts.retain(|_, fact| match &mut fact.step {
+            Step::Saved(saved) => is_whole(&saved.checkpoint),
+            Step::Ended(ending) => {
+                ending.checkpoint.take_if(|checkpoint| !is_whole(checkpoint));
+                true
+            }
+            _ => true,
+        });
     }
 
     /// Where another attempt would start from.

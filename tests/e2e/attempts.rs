@@ -1,6 +1,8 @@
 //! One job through several attempts. These are plain commands; `moving.rs` has the agents.
 
-use agents_harness::{Machine, Repo, converge, eventually, field, world};
+use std::collections::BTreeSet;
+
+use agents_harness::{Machine, Repo, converge, eventually, field, files_in, world};
 use serde_json::{Value, json};
 
 use crate::task_flow::each;
@@ -142,4 +144,64 @@ fn an_unsigned_attempt_stops_nothing_and_can_be_declined() {
     assert_eq!(server.json(&["job", "decline", &id])["attempt"], 2);
     let job = server.json(&["job", "show", &id]);
     assert_eq!((&job["status"], &job["pending"]), (&json!("running"), &json!(null)));
+}
+
+#[test]
+fn a_checkpoint_that_never_left_its_machine_gives_way_to_the_one_before() {
+    let world = world!();
+    let ((_relay, laptop, server), repo) = (world.pair(), world.repo("project"));
+    server.configure("[jobs]\ncheckpoint_every = '200ms'");
+    let id = start(&laptop, &server, &repo, &[]);
+    await_checkpoint(&laptop, &id);
+    let saved = |machine: &Machine| machine.json(&["job", "show", &id])["result"].take();
+    let earlier = saved(&laptop);
+
+    // The next checkpoint's entry gets out, and its blob does not.
+    server.ok(&["sync", "pause"]);
+    let blobs = || {
+        BTreeSet::from_iter(files_in(&server.space_dir().join("blobs")).into_iter().map(|it| it.0))
+    };
+    let before = blobs();
+    std::fs::write(server.home.join("jobs").join(&id).join("work/late"), "lost").unwrap();
+    eventually("it is saved again", || (saved(&server) != earlier).then_some(()));
+    blobs().difference(&before).for_each(|blob| std::fs::remove_file(blob).unwrap());
+    let carried = world.path("bundle").display().to_string();
+    server.ok(&["sync", "export", &carried]);
+    server.kill();
+    laptop.ok(&["sync", "import", &carried]);
+    assert_ne!(saved(&laptop), earlier);
+
+    assert_eq!(laptop.json(&["job", "fetch", &id, "--repo", repo.path()])["result"], earlier);
+    laptop.ok(&["job", "resume", &id]);
+    assert_all_arrived(&laptop, &id, 2);
+}
+
+#[test]
+fn work_that_stayed_behind_is_named_before_and_after_the_next_attempt() {
+    let world = world!();
+    let ((_relay, laptop, server), repo) = (world.pair(), world.repo("project"));
+    let script = "echo more >>README.md; git stash; exit 1";
+    let id = laptop.propose(&server, Some(&repo), &["--no-sandbox", "--approve"], script);
+    let folder = field(&laptop.await_job(&id, "failed"), "left_behind");
+    laptop.fails(&["job", "resume", &id], &folder);
+    let next = laptop.json(&["job", "resume", &id, "--yes"]);
+    assert_eq!(next["left_earlier"], json!([format!("{folder} on server")]));
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_folder_that_git_cannot_read_is_kept() {
+    let world = world!();
+    let ((_relay, laptop, server), repo) = (world.pair(), world.repo("project"));
+    let id = laptop.propose(
+        &server,
+        Some(&repo),
+        &["--approve"],
+        "mkdir out; echo kept >out/f; chmod 0 out",
+    );
+    assert!(
+        std::path::Path::new(&field(&laptop.await_job(&id, "done"), "left_behind"))
+            .join("out")
+            .exists()
+    );
 }

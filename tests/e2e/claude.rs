@@ -35,12 +35,12 @@ fn claude_edits_a_file_on_the_server_under_its_subscription_while_the_laptop_is_
         ),
         Turn::Use(
             "Bash",
-            json!({ "command": "git commit -qam 'Fix it' && ls -A ~/.agent | tr a-z A-Z && test -w ~/.agent/.credentials.json && echo can-$((1+1))-refresh" }),
+            json!({ "command": "git commit -qam 'Fix it' && ls -A ~/.agent | tr a-z A-Z && cat ~/.agent/.credentials.json && test -w ~/.agent/.credentials.json && echo can-$((1+1))-refresh" }),
         ),
         Turn::Use("WebFetch", json!({ "url": "http://localhost:9/", "prompt": "Read it" })),
         Turn::Say("It is fixed."),
     ]);
-    let login = json!({ "claudeAiOauth": {
+    let login = json!({ "mcpOAuth": { "mail": "another-login" }, "claudeAiOauth": {
         "accessToken": "dummy-subscription", "refreshToken": "dummy", "expiresAt": agents_log::now() + 86_400_000,
         "scopes": ["user:inference"], "subscriptionType": "max",
     } });
@@ -70,6 +70,9 @@ fn claude_edits_a_file_on_the_server_under_its_subscription_while_the_laptop_is_
             && heard.contains("Go on without it")
     );
     assert!(heard.contains(".CREDENTIALS.JSON") && !heard.contains("HISTORY.JSONL"));
+    assert!(heard.contains("subscriptionType") && !heard.contains("another-login"));
+    let transcript = laptop.ok(&["job", "logs", &id, "--events"]);
+    assert!(transcript.contains("[secret]") && !transcript.contains("dummy-subscription"));
     let logs = laptop.ok(&["job", "logs", &id]);
     assert!(
         logs.contains("> Edit /agents/work/README.md\n") && logs.contains("refused WebFetch"),

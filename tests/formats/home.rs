@@ -104,7 +104,11 @@ fn assert_shows_the_story(laptop: &Machine) {
     );
     assert_includes(
         &laptop.json(&["task", "show", "0202"]),
-        json!({"body": "ferns;cacti;", "status": "done", "conflicts": []}),
+        json!({
+            "body": "cacti;ferns;",
+            "status": "done",
+            "conflicts": [{"field": "body", "values": ["cacti;", "ferns;"]}],
+        }),
     );
 
     let job = &laptop.json(&["job", "list"])[0];

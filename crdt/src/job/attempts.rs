@@ -3,7 +3,7 @@
 use agents_log::trust::Roster;
 use agents_shared::Millis;
 
-use super::{Cause, Job, Spec, Status};
+use super::{Job, Spec, Status};
 
 /// All attempts at one job, in ascending [`Spec::rank`]. There is at least one.
 #[derive(Debug, Clone)]
@@ -31,10 +31,10 @@ impl Attempts {
     }
 
     /// The latest one after that which waits for a signature. A proposal to resume is moot once the
-    /// silent machine turns out to have finished.
+    /// silent machine turns out to have got further and ended.
     pub fn pending(&self, roster: &Roster, now: Millis) -> Option<&(Spec, Job)> {
         let (current, facts) = self.current(roster);
-        let finished = facts.ending().and_then(|(_, it)| (it.cause == Cause::Done).then_some(it));
+        let finished = facts.ending().map(|(_, ending)| ending);
         let is_moot =
             |spec: &Spec| finished.is_some_and(|it| !spec.starts_from(it.checkpoint.as_ref()));
         let mut later = self.0.iter().rev().take_while(|(spec, _)| spec.rank() > current.rank());

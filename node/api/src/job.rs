@@ -22,6 +22,7 @@ crate::operations! {
     "job.deliver": Deliver => Delivery, for Cli;
     "job.wait": Wait => Job, for Cli;
     "job.tail": Tail => Option<Vec<u8>>, for Cli;
+    "job.secure": Secure => Job, for Cli;
     "job.save": Save => bool, for Cli;
     "job.chains": Chains => Vec<Vec<Bundle>>, for Cli;
     "job.clean": Clean => Cleaned, for Cli;
@@ -203,6 +204,14 @@ pub struct Tail {
     pub offset: u64,
 }
 
+/// Fetches the latest of an attempt's checkpoints that can be had. For the next minutes this machine
+/// passes over any later one.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Secure {
+    /// Which attempt.
+    pub id: JobId,
+}
+
 /// Fetches one of a job's blobs and writes it, opened, to a file. The reply says whether there is such a blob.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Save {
@@ -291,6 +300,8 @@ pub struct Job {
     pub saved_at: Option<Millis>,
     /// The folder on its machine that holds work which was not sent back.
     pub left_behind: Option<String>,
+    /// The same for its earlier attempts, each as `FOLDER on MACHINE`.
+    pub left_earlier: Vec<String>,
     /// When it was proposed.
     pub proposed_at: Millis,
     /// When it may no longer start.

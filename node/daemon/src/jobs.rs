@@ -11,7 +11,7 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering},
     },
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use agents_api::Result;
@@ -50,6 +50,8 @@ pub(crate) struct JobBoard {
     blocked: Mutex<Option<Unreadable>>,
     /// How many jobs are running, and how many wait to.
     load: Mutex<(usize, usize)>,
+    /// Blobs of checkpoints that were looked for in vain, and when.
+    pub(crate) lost: Mutex<BTreeMap<BlobId, Instant>>,
     wake: Notify,
 }
 
@@ -271,7 +273,8 @@ impl Driver {
         }
         proposed.iter().for_each(|bundle| _ = self.obtain(bundle));
         for (id, spec) in abandoned {
-            let run = self.runner.wind_up(&spec, &Config::load(&self.node.home)?.jobs)?;
+            let config = Config::load(&self.node.home)?;
+            let run = self.runner.wind_up(&spec, &config.jobs, &config.providers)?;
             self.start(id, run)?;
         }
         Ok(())

@@ -79,6 +79,7 @@ async fn propose(
     proposed: &mut Vec<(PublicKey, JobId)>,
 ) -> Result<()> {
     for spec in block_in_place(|| stranded(node, silent))? {
+        ops::secure(node, spec.id()).await?;
         let target = ops::best_placed(
             node,
             spec.action.provider(),

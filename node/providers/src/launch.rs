@@ -85,6 +85,8 @@ pub struct Launch {
     pub home_variable: String,
     /// The file in the user's own configuration folder that it logs in with, and gets on [`Loan`](crate::Loan).
     pub login_file: Option<PathBuf>,
+    /// The one field of that file that is its own login, if others are not the job's to have.
+    pub login_field: Option<&'static str>,
     /// Where the login file belongs, below the folder that `home_variable` names.
     pub login_folder: PathBuf,
     /// The hosts and ports that its model and the refreshing of its login need.
@@ -183,6 +185,7 @@ impl<'a> Installed<'a> {
             env: self.settings.env.clone(),
             home_variable: self.home_variable().into(),
             login_file: None,
+            login_field: None,
             login_folder: PathBuf::new(),
             hosts: Vec::new(),
             files: Vec::new(),

@@ -9,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 use crate::{Launch, session::Tree};
 
@@ -19,6 +19,7 @@ const LONGEST: u64 = 1 << 20;
 /// Settles once more when it is dropped, which should be after the agent has ended.
 pub struct Loan {
     original: PathBuf,
+    field: Option<&'static str>,
     home: Tree,
     /// The job's copy, within `home`.
     copy: PathBuf,
@@ -32,26 +33,30 @@ impl Loan {
         let Some(file) = &launch.login_file else { return Ok(None) };
         let copy = folder.join(&launch.login_folder).join(file.file_name().unwrap_or_default());
         let (original, home) = (file.canonicalize()?, Tree::new(home, false));
-        let agreed = read(File::open(&original)?)?;
+        let (field, whole) = (launch.login_field, read(File::open(&original)?)?);
+        let agreed = only(field, whole);
         home.write(&copy, &agreed)?;
-        Ok(Some(Self { original, home, copy, agreed }))
+        Ok(Some(Self { original, field, home, copy, agreed }))
     }
 
     /// Passes on a change on either side. The user's goes first, and a logout is never undone.
     pub fn settle(&mut self) -> io::Result<()> {
-        let users = read(File::open(&self.original)?)?;
+        let whole = read(File::open(&self.original)?)?;
+        let users = only(self.field, whole.clone());
         if users != self.agreed {
             if self.is_whole(&users) {
                 self.home.write(&self.copy, &users)?;
                 self.agreed = users;
             }
-        } else if let Some(jobs) = self.home.file(&self.copy)?.map(read).transpose()?
+        } else if let Some(jobs) =
+            self.home.file(&self.copy)?.map(read).transpose()?.map(|it| only(self.field, it))
             && jobs != self.agreed
             && self.is_whole(&jobs)
         {
             let mut file =
                 tempfile::NamedTempFile::new_in(self.original.parent().unwrap_or(Path::new("/")))?;
-            file.write_all(&jobs).and_then(|()| file.as_file().sync_all())?;
+            file.write_all(&put_back(self.field, &jobs, &whole)?)
+                .and_then(|()| file.as_file().sync_all())?;
             file.persist(&self.original)?;
             self.agreed = jobs;
         }
@@ -73,6 +78,22 @@ impl Drop for Loan {
         // A lasting failure has been reported by the calls before.
         let _ = self.settle();
     }
+}
+
+/// A login file with nothing but `field`, or empty if it lacks that.
+fn only(field: Option<&str>, file: Vec<u8>) -> Vec<u8> {
+    let Some(field) = field else { return file };
+    let login = serde_json::from_slice(&file).ok().and_then(|it: Value| it.get(field).cloned());
+    login.map(|login| json!({ field: login }).to_string().into()).unwrap_or_default()
+}
+
+fn put_back(field: Option<&str>, lent: &[u8], whole: &[u8]) -> io::Result<Vec<u8>> {
+    if field.is_none() {
+        return Ok(lent.into());
+    }
+    let mut whole: Map<_, _> = serde_json::from_slice(whole)?;
+    whole.append(&mut serde_json::from_slice(lent)?);
+    Ok(serde_json::to_vec(&whole)?)
 }
 
 fn read(file: File) -> io::Result<Vec<u8>> {
@@ -124,6 +145,16 @@ mod tests {
         std::os::unix::fs::symlink(&secret, &jobs).unwrap();
         loan.settle().unwrap();
         assert_eq!(both()[0], token(3));
+
+        drop(loan);
+        let shared = |own: u32, other: u32| json!({ "other": other, "token": own }).to_string();
+        fs::write(&users, shared(3, 1)).and_then(|()| fs::remove_file(&jobs)).unwrap();
+        let narrow = Launch { login_field: Some("token"), ..launch };
+        loan = Loan::open(&narrow, dir.path().join("job"), ".agent".as_ref()).unwrap().unwrap();
+        assert_eq!(both()[1], token(3));
+        fs::write(&jobs, shared(4, 2)).unwrap();
+        loan.settle().unwrap();
+        assert_eq!(both()[0], shared(4, 1));
 
         fs::remove_file(&users).and_then(|()| fs::remove_file(&jobs)).unwrap();
         fs::write(&jobs, token(5)).unwrap();

@@ -44,6 +44,12 @@ impl Session {
         &self.id
     }
 
+    /// The same, with these left out wherever they were printed.
+    pub fn without(mut self, secrets: &crate::Secrets) -> Self {
+        self.files.values_mut().for_each(|content| *content = secrets.mask(content));
+        self
+    }
+
     /// A gzipped tar archive, which is the same whenever the files are.
     pub fn pack(&self) -> io::Result<Vec<u8>> {
         let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::new(2)));

@@ -4,11 +4,15 @@ use std::{cell::RefCell, convert::Infallible, io, time::Duration};
 
 use agents_crdt::job::{Checkpoint, Saved, Step};
 use agents_shared::limits;
+use tokio::time::timeout;
 
 use crate::{clone, context::Context, conversation};
 
 /// Bytes a second that checkpoints may add on average. Large ones are made less often.
 const RATE: u64 = 64 << 10;
+
+/// A filter that the job has set up in git can hang.
+const PATIENCE: Duration = Duration::from_secs(10 * 60);
 
 /// Keeps `latest` up to date, and writes it to the log whenever it has changed.
 pub(crate) async fn keep(job: &Context, latest: &RefCell<Checkpoint>) -> Infallible {
@@ -16,7 +20,11 @@ pub(crate) async fn keep(job: &Context, latest: &RefCell<Checkpoint>) -> Infalli
     loop {
         tokio::time::sleep(pause).await;
         pause = job.rules.checkpoint_every;
-        match save(job, latest, serial + 1).await {
+        match timeout(PATIENCE, save(job, latest, serial + 1))
+            .await
+            .map_err(io::Error::from)
+            .flatten()
+        {
             Ok(0) => {}
             Ok(bytes) => {
                 (serial, pause) = (serial + 1, pause.max(Duration::from_secs(bytes / RATE)))

@@ -32,6 +32,7 @@ pub(crate) struct Context {
     pub(crate) rules: Rules,
     pub(crate) workspace: Workspace,
     pub(crate) agent: Option<Launch>,
+    pub(crate) secrets: agents_providers::Secrets,
     pub(crate) output: Output,
     pub(crate) transcript: Transcript,
     pub(crate) blobs: Blobs,

@@ -51,10 +51,10 @@ async fn try_capture(
     let (known, id) =
         (known.cloned(), job.transcript.session().filter(|_| job.transcript.has_answer()));
     let Some((vendor, id)) = vendor(job).zip(id) else { return Ok(known) };
-    let (store, blobs) = (store(job, vendor), job.blobs.clone());
+    let (store, blobs, secrets) = (store(job, vendor), job.blobs.clone(), job.secrets.clone());
     let stored = spawn_blocking(move || {
         let Some(session) = store.read(&id)? else { return Ok(known) };
-        let archive = session.pack()?;
+        let archive = session.without(&secrets).pack()?;
         if known.as_ref().is_some_and(|known| is_stored_as(&blobs, known, &archive)) {
             return Ok(known);
         }

@@ -112,6 +112,7 @@ async fn keep_login(job: &Context, login: &mut Option<Loan>) -> Infallible {
         {
             job.notice(format!("its login cannot be kept in step with the user's: {error}"));
         }
+        job.agent.iter().for_each(|launch| job.secrets.learn(launch));
     }
 }
 

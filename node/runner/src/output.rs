@@ -6,6 +6,7 @@ use std::{
     path::Path,
 };
 
+use agents_providers::Secrets;
 use agents_shared::limits;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt};
@@ -33,6 +34,7 @@ impl Stream {
 
 pub(crate) struct Output {
     file: fs_err::File,
+    secrets: Secrets,
     size: Cell<u64>,
     tail: RefCell<Vec<u8>>,
 }
@@ -43,11 +45,17 @@ impl Output {
             .append(true)
             .create(true)
             .open(job_dir.join(stream.file()))?;
-        Ok(Self { size: Cell::new(file.metadata()?.len()), file, tail: RefCell::default() })
+        let size = Cell::new(file.metadata()?.len());
+        Ok(Self { file, secrets: Secrets::default(), size, tail: RefCell::default() })
+    }
+
+    pub(crate) fn without(self, secrets: &Secrets) -> Self {
+        Self { secrets: secrets.clone(), ..self }
     }
 
     /// A job goes on even if its output cannot be kept.
     pub(crate) fn write(&self, bytes: &[u8]) {
+        let bytes = &self.secrets.mask(bytes)[..];
         let before = self.size.replace(self.size.get() + bytes.len() as u64);
         let kept = match (before <= limits::JOB_OUTPUT, self.size.get() <= limits::JOB_OUTPUT) {
             (true, true) => bytes,

@@ -10,7 +10,7 @@ use std::{
 
 use agents_crdt::job::{Action, Cause, Checkpoint, Ending, Spec};
 use agents_log::blob::Blobs;
-use agents_providers::Launch;
+use agents_providers::{Launch, Secrets};
 use tokio::{sync::oneshot, time::timeout};
 
 use crate::{
@@ -62,8 +62,11 @@ impl Run {
         let (stop, stopped) = oneshot::channel();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let Self { spec, rules, workspace, agent, blobs, charter, interrupted } = self;
-        let output = Output::open(&workspace.dir, Stream::Output)?;
-        let transcript = Transcript::new(Output::open(&workspace.dir, Stream::Transcript)?);
+        let secrets = Secrets::default();
+        agent.iter().for_each(|launch| secrets.learn(launch));
+        let open = |stream| Output::open(&workspace.dir, stream).map(|it| it.without(&secrets));
+        let (output, transcript) =
+            (open(Stream::Output)?, Transcript::new(open(Stream::Transcript)?));
         std::thread::Builder::new().name("job".into()).spawn(move || {
             let reviewer = Reviewer::new(charter);
             let job = Context {
@@ -71,6 +74,7 @@ impl Run {
                 rules,
                 workspace,
                 agent,
+                secrets,
                 output,
                 transcript,
                 blobs,
@@ -161,6 +165,7 @@ async fn act(job: &Context) -> io::Result<Ending> {
 
 /// Adds all that the run has left to its ending. `latest` is absent if it never got a clone.
 async fn conclude(job: &Context, mut ending: Ending, latest: Option<Checkpoint>) -> Ending {
+    ending.summary = String::from_utf8_lossy(&job.secrets.mask(ending.summary.as_bytes())).into();
     ending.summary.truncate(ending.summary.floor_char_boundary(SUMMARY));
     let (work, mut keep_work) = (job.workspace.dir.join("work"), false);
     if let Some(latest) = latest {

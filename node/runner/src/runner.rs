@@ -130,8 +130,15 @@ impl Runner {
     }
 
     /// Winds up a job that was running when the daemon died. It gathers the work and starts nothing.
-    pub fn wind_up(&self, spec: &Spec, policy: &Policy) -> io::Result<Run> {
-        self.run(spec, policy.rules(spec).map_err(io::Error::other)?, None, None)
+    pub fn wind_up(
+        &self,
+        spec: &Spec,
+        policy: &Policy,
+        providers: &BTreeMap<String, Settings>,
+    ) -> io::Result<Run> {
+        // The agent is looked up only for the secrets that its conversation may hold.
+        let agent = self.agent(spec, providers).ok().flatten();
+        self.run(spec, policy.rules(spec).map_err(io::Error::other)?, agent, None)
     }
 
     fn agent(

@@ -2,13 +2,16 @@
 
 mod present;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use agents_api::{
     Failure, Hint, Result,
     job::{
-        self as api, Approve, Deliver, Delivery, List, Part, ReadSpec, Save, Show, Tail, Wait,
-        Withdraw, Yield,
+        self as api, Approve, Deliver, Delivery, List, Part, ReadSpec, Save, Secure, Show, Tail,
+        Wait, Withdraw, Yield,
     },
 };
 use agents_crdt::{
@@ -28,6 +31,8 @@ use crate::{
     signals::{self, Question, Reply},
 };
 
+/// How long a checkpoint that could not be fetched is taken not to be there.
+const PASS_OVER: Duration = Duration::from_secs(5 * 60);
 const NEWS_TIME: Duration = Duration::from_secs(10);
 
 impl Perform for Show {
@@ -188,6 +193,13 @@ impl Perform for Tail {
     }
 }
 
+impl Perform for Secure {
+    async fn perform(self, node: &Arc<Node>) -> Result<api::Job> {
+        secure(node, self.id).await?;
+        block_in_place(|| show(node, self.id))
+    }
+}
+
 impl Perform for Save {
     async fn perform(self, node: &Arc<Node>) -> Result<bool> {
         let (spec, job) = block_in_place(|| load(node, self.id))?;
@@ -206,6 +218,26 @@ impl Perform for Save {
         let Some(blob) = blob else { return Ok(false) };
         network::save(node, blob, &self.file).await?;
         Ok(true)
+    }
+}
+
+/// Fetches an attempt's latest checkpoint. Its entry travels faster than its blobs, so a machine that dies
+/// may leave one that nobody has; then an earlier one takes its place.
+pub(crate) async fn secure(node: &Node, id: JobId) -> Result<()> {
+    node.board.lost.lock().clear();
+    'checkpoints: loop {
+        let (_, job) = block_in_place(|| load(node, id))?;
+        for blob in job.checkpoint().iter().flat_map(|(_, checkpoint)| checkpoint.blobs()) {
+            if let Err(failure) = network::fetch(node, blob).await {
+                // Being cut off says nothing of the checkpoint.
+                if node.network.links(|links| links.all().is_empty()) {
+                    return Err(failure);
+                }
+                node.board.lost.lock().insert(blob.id, Instant::now());
+                continue 'checkpoints;
+            }
+        }
+        return Ok(());
     }
 }
 
@@ -250,7 +282,10 @@ pub(super) fn find(node: &Node, name: &str) -> Result<JobId> {
 }
 
 pub(super) fn load(node: &Node, id: JobId) -> Result<(Spec, Job)> {
-    let job = node.read(|ledger, _| Ok(ledger.view.job(id)?))?;
+    let mut job = node.read(|ledger, _| Ok(ledger.view.job(id)?))?;
+    let mut lost = node.board.lost.lock();
+    lost.retain(|_, since| since.elapsed() < PASS_OVER);
+    job.iter_mut().for_each(|job| job.pass_over(|blob| lost.contains_key(blob)));
     job.and_then(|job| Some((job.spec.clone()?, job))).ok_or_else(|| missing(id))
 }
 

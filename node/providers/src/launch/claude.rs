@@ -63,6 +63,7 @@ fn use_own_login(launch: &mut Launch, install: &Installed) -> Result<(), Unavail
     let subscription = install.folder().join(".credentials.json");
     if user_files::json(&subscription)?["claudeAiOauth"].is_object() {
         launch.reach(&["platform.claude.com"]);
+        launch.login_field = Some("claudeAiOauth");
         return launch.log_in_with(subscription);
     }
     // Logging in with a Console account leaves an API key among the program's state.

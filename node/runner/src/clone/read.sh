@@ -20,7 +20,10 @@ if [ "$state" = running ]; then
     add() { git add --all --ignore-errors >/dev/null || [ $? = 1 ]; }
     add 2>/dev/null || add 2>/dev/null || add
 else
-    git -c advice.addEmbeddedRepo=false add --all --ignore-errors >&2 || more=3
+    said=$(LC_ALL=C git -c advice.addEmbeddedRepo=false add --all --ignore-errors 2>&1) || more=3
+    [ -z "$said" ] || echo "$said" >&2
+    # Of a folder that it cannot read, git only warns.
+    case $said in *"could not open directory"*) more=3 ;; esac
     # Other branches, tags and stashes, unless they were pushed.
     elsewhere=$(git rev-list --max-count=1 --all --not --remotes $head "$proposed")
     [ -z "$elsewhere" ] || more=3

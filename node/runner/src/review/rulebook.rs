@@ -75,19 +75,19 @@ impl Rulebook {
     }
 
     fn by_owner(&self, call: &Call<'_>, ground: &Ground) -> Verdict<'_> {
+        let unruled = by_mode(call, ground);
+        if matches!(unruled, Verdict::Deny(_)) {
+            return unruled;
+        }
         if let Some(rule) = self.ask.iter().find(|rule| rule.touches(call, ground)) {
             return Verdict::Ask(format!("the rule {} asks", rule.text));
         }
-        let unruled = by_mode(call, ground);
         let (whole, partial): (Vec<_>, Vec<_>) = (self.review.iter())
             .filter(|(rule, _)| rule.touches(call, ground))
             .partition(|(rule, _)| rule.covers(call, ground));
         // Adding `| cat` must be no way around a review, and so it goes to a person.
         if let Some((rule, _)) = partial.first() {
-            return match unruled {
-                Verdict::Deny(_) => unruled,
-                _ => Verdict::Ask(format!("the review rule {} covers only part of it", rule.text)),
-            };
+            return Verdict::Ask(format!("the review rule {} covers only part of it", rule.text));
         }
         if !whole.is_empty() {
             return Verdict::Review(whole.iter().map(|(_, it)| it.as_str()).collect());

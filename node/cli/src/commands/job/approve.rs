@@ -20,6 +20,9 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, shell: &mut Shell) -> Result<()> {
         let job = shell.call(&Show { id: self.id })?;
+        if job.pending.as_ref().is_some_and(|next| next.result != job.result) {
+            shell.warn("the job has saved more since this attempt was proposed, which goes on without that");
+        }
         let signer = Signer::new(shell)?;
         sign(shell, job.pending.as_deref().unwrap_or(&job), &signer)
     }

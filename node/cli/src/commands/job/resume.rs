@@ -39,6 +39,8 @@ impl Args {
             )),
             _ => {}
         }
+        next_attempt::accept_leftovers(shell, &job)?;
+        let job = next_attempt::secure(shell, &job)?;
         if let Some(pending) =
             job.pending.as_ref().filter(|it| self.node.as_ref().is_none_or(|node| *node == it.node))
             && (&pending.result, &pending.session) == (&job.result, &job.session)

@@ -60,6 +60,7 @@ pub(super) fn in_full(job: &Job) -> String {
             show::optional(job.saved_at.filter(|_| job.ended_at.is_none()).map(show::time)),
         ),
         ("Used", usage(&job.usage)),
+        ("Left by earlier attempts", job.left_earlier.join(", ")),
         ("Result", show::optional(result)),
         (
             "Not sent back",

@@ -9,7 +9,7 @@ use agents_crdt::job::Repository;
 use agents_runner::repository::{Git, is_hash};
 use agents_shared::Millis;
 
-use super::pack::explain;
+use super::{next_attempt::secure, pack::explain};
 use crate::{shell::Shell, show};
 
 /// How long to wait for news before going by what this machine knows.
@@ -29,6 +29,9 @@ impl Work {
             && shell.call_long("Syncing", &sync::Now { timeout: Some(NEWS) }).is_ok()
         {
             job = shell.call(&Show { id })?;
+        }
+        if job.ended_at.is_none() {
+            job = secure(shell, &job)?;
         }
         let short = job.id.short();
         let repository = shell.call(&ReadSpec { id: job.spec })?.repository.ok_or_else(|| {
@@ -52,6 +55,9 @@ impl Work {
             }
             shell
                 .warn(format_args!("some of the job's work could not be sent back: {whereabouts}"));
+        }
+        for whereabouts in &job.left_earlier {
+            shell.warn(format_args!("an earlier attempt left some of its work in {whereabouts}"));
         }
         if job.ended_at.is_none() {
             let saved = job.saved_at.map_or("has saved no checkpoint yet".into(), |at| {

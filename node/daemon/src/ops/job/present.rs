@@ -37,6 +37,10 @@ pub(super) fn present(
     };
     let pending =
         attempts.pending(replica.roster(), now()).filter(|(next, _)| next.rank() > spec.rank());
+    let earlier = attempts.all().iter().filter(|(other, _)| other.rank() < spec.rank());
+    let left_behind = |(spec, job): &(Spec, Job)| {
+        Some(format!("{} on {}", job.ending()?.1.left_behind.as_ref()?, view.name_of(&spec.target)))
+    };
     let reached = job.reached(spec);
     api::Job {
         id: spec.job(),
@@ -64,6 +68,7 @@ pub(super) fn present(
         usage: reached.usage,
         saved_at: job.checkpoint().map(|(at, _)| at),
         left_behind: ending.and_then(|ending| ending.left_behind.clone()),
+        left_earlier: earlier.filter_map(left_behind).collect(),
         proposed_at: spec.proposed_at,
         expires_at: spec.expires_at,
         started_at: job.start().map(|fact| fact.at),

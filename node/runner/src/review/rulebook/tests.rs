@@ -104,7 +104,12 @@ fn the_most_restrictive_match_wins_and_a_repository_only_tightens() {
     expect(&book, WAIVED, "ask", &["Bash git push --force", "Bash git tag v1", "Bash gitk"]);
     expect(&book, WAIVED, "deny", &["Bash git push --force origin main", "Bash git gc"]);
     expect(&book, AUTO, "routine", &["Bash git status"]);
-    expect(&book, (Mode::Plan, true), "deny", &["Edit a"]);
+    expect(
+        &book,
+        (Mode::Plan, true),
+        "deny",
+        &["Edit a", "Bash git status", "Bash git push origin topic"],
+    );
     assert!(toml::from_str::<Restrictions>("allow = ['Bash']").is_err());
 }
 
