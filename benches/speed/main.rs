@@ -10,6 +10,7 @@
 mod blob;
 mod commands;
 mod data;
+mod hook;
 mod mcp;
 mod measure;
 mod messages;
@@ -23,6 +24,7 @@ const ROWS: &[(&str, fn())] = &[
     ("search", search::run),
     ("mcp", mcp::run),
     ("messages", messages::run),
+    ("hook", hook::run),
     ("propagation", propagation::run),
     ("edits", || scale::run(&[10_000, 100_000], 0.7)),
     ("million", || scale::run(&[10_000, 100_000, 1_000_000], 0.0)),

@@ -219,6 +219,7 @@ fn the_vendors_variables_move_their_files() {
             "codex/hooks.json",
             "gemini/.gemini/settings.json",
             "grok/config.toml",
+            "grok/hooks/agents.json",
         ];
         assert_eq!(files, expected.map(|name| laptop.user_home.join(name)));
     });

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::moving::{WORK, assert_hears, await_work, finish, shell};
 
 /// The user's own install, on the PATH and past its first-run questions about these folders.
-fn install(machine: &Machine, vendor: Vendor, model: &Model, folders: &[&str]) -> Agent {
+pub(crate) fn install(machine: &Machine, vendor: Vendor, model: &Model, folders: &[&str]) -> Agent {
     let (mut agent, bin) = (Agent::on(machine, vendor, model), machine.user_home.join("bin"));
     std::fs::create_dir_all(&bin).unwrap();
     std::os::unix::fs::symlink(Agent::program(vendor), bin.join(vendor.to_string())).unwrap();
@@ -20,7 +20,10 @@ fn install(machine: &Machine, vendor: Vendor, model: &Model, folders: &[&str]) -
             folders.iter().map(|dir| (*dir, json!({ "hasTrustDialogAccepted": true }))).collect();
         let state = json!({ "hasCompletedOnboarding": true, "customApiKeyResponses": { "approved": ["dummy"] }, "projects": projects });
         std::fs::write(machine.user_home.join(".claude.json"), state.to_string()).unwrap();
-    } else {
+    } else if vendor == Vendor::Gemini {
+        let trust: Value = folders.iter().map(|dir| (*dir, "TRUST_FOLDER")).collect();
+        std::fs::write(agent.folder.join("trustedFolders.json"), trust.to_string()).unwrap();
+    } else if vendor == Vendor::Codex {
         let file = agent.folder.join("config.toml");
         let trust: String = folders
             .iter()
@@ -32,7 +35,7 @@ fn install(machine: &Machine, vendor: Vendor, model: &Model, folders: &[&str]) -
 }
 
 /// The arguments that open an agent's terminal interface with a first message.
-fn saying(vendor: Vendor, prompt: &str) -> Vec<&str> {
+pub(crate) fn saying(vendor: Vendor, prompt: &str) -> Vec<&str> {
     if vendor == Vendor::Codex { vec!["--no-daemon", prompt] } else { vec![prompt] }
 }
 

@@ -58,6 +58,12 @@ assert.deepEqual((await call("knowledge_list", {})).notes, []);
 const job = await call("job_propose", { node, command: ["true"] });
 assert.equal((await call("job_show", { id: job.id })).status, "proposed");
 
+await call("team", { action: "join", team: "kiln", name: "ada" });
+await call("team", { action: "join", team: "kiln", name: "bo" });
+const sent = await call("msg_send", { to: ["ada"], body: "Is it hot?" });
+assert.match((await call("msg_inbox", { as: "ada" })).messages, /> Is it hot/);
+assert.match((await call("msg_history", { id: sent.id })).body, /from bo/);
+
 assert.equal((await client.callTool({ name: "task_show", arguments: { id: "none" } })).isError, true);
 await assert.rejects(client.callTool({ name: "job_approve", arguments: { id: job.id } }), /no tool/);
 assert.deepEqual([...uncalled], []);

@@ -80,6 +80,11 @@ impl Home {
         self.data.join("seats")
     }
 
+    /// The delivery modes that were chosen on this machine.
+    pub fn delivery(&self) -> PathBuf {
+        self.data.join("delivery")
+    }
+
     /// What was typed in an editor and could not be saved.
     pub fn drafts(&self) -> PathBuf {
         self.data.join("drafts")

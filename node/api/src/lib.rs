@@ -4,6 +4,7 @@
 //! optional `origin`, and is answered by one line, `{"Ok": ...}` or `{"Err": {"message": ..., "hint": ...}}`.
 
 mod client;
+pub mod delivery;
 mod failure;
 mod home;
 pub mod job;

@@ -91,6 +91,8 @@ pub struct Identity {
     pub member: Member,
     /// Whether the caller's session holds it as its role.
     pub held: bool,
+    /// The vendor's id of its latest conversation on this machine.
+    pub conversation: Option<String>,
 }
 
 /// A team, with who is there.

@@ -26,7 +26,9 @@ mod backup;
 mod conflicts;
 mod connect;
 mod context;
+mod delivery;
 mod demo;
+mod despawn;
 mod disconnect;
 mod doctor;
 mod drop;
@@ -48,9 +50,12 @@ mod record;
 mod restore;
 mod review;
 mod search;
+mod spawn;
 mod sync;
 mod task;
 mod team;
+
+use spawn::launch;
 
 commands! {
     /// Add, change and list tasks
@@ -73,6 +78,11 @@ commands! {
     Team => team,
     Actas => actas,
     Drop => drop,
+    Delivery => delivery,
+    Spawn => spawn,
+    Despawn => despawn,
+    #[command(hide = true)]
+    Launch => launch,
     /// Run work on another machine, on your signature
     #[command(subcommand)]
     Job => job,

@@ -1,6 +1,7 @@
 //! Performs the operations that `agents_api` defines.
 
 mod call;
+mod delivery;
 mod history;
 mod job;
 mod knowledge;
@@ -19,14 +20,16 @@ mod sync;
 mod task;
 mod team;
 
-use std::{fmt::Display, sync::Arc};
+use std::{borrow::Cow, fmt::Display, sync::Arc};
 
-use agents_api::{self as api, Failure, Hint, Operation, Origin, Request, Result};
+use agents_api::{self as api, Caller, Failure, Hint, Operation, Origin, Request, Result};
 use agents_crdt::view::Lookup;
 use serde_json::value::RawValue;
 use tokio::task::block_in_place;
 
-pub(crate) use self::{call::Call, presence::best_placed, propose::propose_next, team::attendance};
+pub(crate) use self::{
+    call::Call, job::secure, presence::best_placed, propose::propose_next, team::attendance,
+};
 use crate::{node::Node, post::Peer};
 
 /// What the daemon does for one operation.
@@ -35,12 +38,12 @@ trait Perform: Operation {
 }
 
 /// The same for one that waits for nothing but the disk, and that may depend on who asks.
-trait Answer: Operation {
+pub(crate) trait Answer: Operation {
     fn answer(self, call: &Call<'_>) -> Result<Self::Reply>;
 }
 
 /// The same for one that both waits and depends on who asks.
-trait Attend: Operation {
+pub(crate) trait Attend: Operation {
     fn attend(
         self,
         peer: &Peer,
@@ -54,8 +57,11 @@ pub(crate) async fn perform(peer: &Peer, line: &[u8]) -> Vec<u8> {
 }
 
 async fn dispatch(peer: &Peer, line: &[u8]) -> Result<Vec<u8>> {
-    let request: Request<'_, &RawValue> =
+    let mut request: Request<'_, &RawValue> =
         serde_json::from_slice(line).explain("the request is malformed", STALE)?;
+    if peer.role.is_some() {
+        request.origin = Cow::Owned(Peer::JOB);
+    }
     macro_rules! dispatch {
         ($($how:ident $module:ident: $($operation:ident),*;)*) => {
             match request.op {
@@ -65,7 +71,9 @@ async fn dispatch(peer: &Peer, line: &[u8]) -> Result<Vec<u8>> {
         };
     }
     dispatch! {
-        performed job: Propose, Show, ReadSpec, List, Approve, Withdraw, Yield, Continue, Deliver, Wait, Tail, Save, Chains, Clean;
+        answered delivery: Choose, List, Begin, Collect;
+        attended delivery: Watch;
+        performed job: Propose, Show, ReadSpec, List, Approve, Withdraw, Yield, Continue, Deliver, Wait, Tail, Secure, Save, Chains, Clean;
         answered knowledge: Add, Amend, Retire, Show, List, Context, ReadWording, Confirm;
         performed log: Show, Follow, Verify, Rebuild;
         answered message: Send, Acknowledge, History, Show, Prompted;
@@ -103,7 +111,10 @@ fn admit<O: Operation>(origin: &Origin, args: &RawValue) -> Result<O> {
     if !O::CALLERS.contains(&origin.caller) {
         return Err(Failure::new(
             format!("`{}` cannot be used from here", O::NAME),
-            "use the `agents` command",
+            match origin.caller {
+                Caller::Job => "a job has only `agents msg send`",
+                Caller::Cli | Caller::Mcp => "use the `agents` command",
+            },
         ));
     }
     serde_json::from_str(args.get()).explain("the request is malformed", STALE)

@@ -4,23 +4,29 @@
 mod deliveries;
 mod identity;
 mod lineage;
+mod modes;
 mod seats;
 
 use std::{
     collections::BTreeMap,
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
     time::{Duration, Instant},
 };
 
-use agents_api::{Home, Result};
+use agents_api::{Caller, Home, Origin, Result, job::Role};
 use agents_shared::RecordId;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
+pub use self::lineage::Process;
 pub(crate) use self::{
     deliveries::run,
     identity::identify,
-    lineage::{Lineage, Process},
+    lineage::Lineage,
+    modes::Modes,
     seats::{Place, Seat, Seats},
 };
 use crate::{node::Node, stored::Stored};
@@ -41,11 +47,13 @@ pub(crate) struct Post {
     pub(crate) stir: watch::Sender<()>,
 }
 
-/// One connection to the main socket. What it has taken is put back when it closes.
+/// One connection to the main socket, or one job. What it has taken is put back when it closes.
 pub(crate) struct Peer {
     pub(crate) node: Arc<Node>,
     pub(crate) number: u64,
     pub(crate) pid: Option<i32>,
+    /// For a job: the member that its signed spec names, which is all that it can be.
+    pub(crate) role: Option<Role>,
 }
 
 /// Counts as listening for some members until it is dropped.
@@ -70,7 +78,12 @@ impl Post {
         let mut changed = seats.clone();
         let outcome = change(&mut changed)?;
         if changed != *seats {
-            changed.save(home)?;
+            // Hooks go by whether the file exists, to leave the daemon alone.
+            if changed.0.is_empty() {
+                std::fs::remove_file(home.seats())?
+            } else {
+                changed.save(home)?
+            }
             *seats = changed;
             self.stir.send_replace(());
         }
@@ -102,6 +115,15 @@ impl Post {
 }
 
 impl Peer {
+    /// Where a job's requests come from, whatever they say.
+    pub(crate) const JOB: Origin =
+        Origin { caller: Caller::Job, dir: None, project: None, agent: None };
+
+    pub(crate) fn new(node: Arc<Node>, pid: Option<i32>, role: Option<Role>) -> Self {
+        static NUMBERS: AtomicU64 = AtomicU64::new(0);
+        Self { node, number: NUMBERS.fetch_add(1, Ordering::Relaxed), pid, role }
+    }
+
     pub(crate) fn put_back(&self) {
         let post = &self.node.post;
         if post.taken.lock().extract_if(.., |_, (by, _)| *by == self.number).count() > 0 {

@@ -3,6 +3,7 @@
 //! A tool takes an operation's request type, and answers with as little of its reply as will do, since
 //! an agent pays for every byte. The daemon refuses every operation that is not meant for agents.
 
+mod handover;
 mod parts;
 mod reply;
 mod schema;
@@ -25,10 +26,11 @@ pub type Pack = fn(&Path, &Path) -> Result<Packed>;
 /// Serves one client until standard input ends. `with_context` adds the project's context to the
 /// instructions, which is the only thing that needs the daemon before a tool is called.
 pub fn serve(home: Home, pack: Pack, with_context: bool) -> Result<()> {
-    let server = Server::new(Session::new(home, pack), with_context);
+    let session = Session::new(home, pack);
+    let (handover, server) = (session.handover.clone(), Server::new(session, with_context));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
-        match server.serve(InTurn::stdio()).await {
+        match server.serve(InTurn::stdio(handover)).await {
             Ok(running) => Ok(running.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.into()),

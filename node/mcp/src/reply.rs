@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 /// Bytes of rows, or of one part of a record, in one reply.
 pub(crate) const PAGE: usize = 16_000;
 /// Rows in a page, unless the caller asks for another number.
-const ROWS: usize = 20;
+pub(crate) const ROWS: usize = 20;
 /// The most rows that a page can be asked to have.
 pub(crate) const MAX_ROWS: usize = 200;
 /// Characters of a text in a row.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use agents_api::{Caller, Client, Home, Operation, Origin, Result, task::LostClaims};
 use agents_shared::RecordId;
 
-use crate::Pack;
+use crate::{Pack, handover::Handover};
 
 /// Characters of a client's name that are kept.
 const NAME: usize = 40;
@@ -15,6 +15,7 @@ pub(crate) struct Session {
     pub(crate) pack: Pack,
     /// The claims made here whose loss has not been reported, each with its claimant.
     pub(crate) claims: BTreeSet<(RecordId, String)>,
+    pub(crate) handover: Handover,
     origin: Origin,
     /// Tells this server's claims from those of another with the same client.
     mark: String,
@@ -24,7 +25,7 @@ impl Session {
     pub(crate) fn new(home: Home, pack: Pack) -> Self {
         let origin = Origin { caller: Caller::Mcp, ..Origin::here() };
         let mark = RecordId::random(&mut rand::rng()).short();
-        Self { home, pack, claims: BTreeSet::new(), origin, mark }
+        Self { home, pack, claims: BTreeSet::new(), handover: Handover::default(), origin, mark }
     }
 
     /// Takes the client's name, unless it has given one before.
@@ -43,9 +44,13 @@ impl Session {
     /// Each operation has a connection of its own, so a daemon may restart between any two, and
     /// nothing ever needs to be sent twice.
     pub(crate) fn call<O: Operation>(&self, operation: &O) -> Result<O::Reply> {
+        self.connect()?.call(operation)
+    }
+
+    pub(crate) fn connect(&self) -> Result<Client> {
         let mut client = Client::start(&self.home)?;
         client.origin.clone_from(&self.origin);
-        client.call(operation)
+        Ok(client)
     }
 
     /// Says once, of each claim made here, that it lost to one from another machine.

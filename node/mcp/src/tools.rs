@@ -2,6 +2,7 @@
 
 mod job;
 mod knowledge;
+mod message;
 mod search;
 mod task;
 
@@ -11,7 +12,7 @@ use crate::tool::Tool;
 
 /// Made on first use, so that the handshake does not wait for the schemas.
 pub(crate) static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
-    [task::tools(), knowledge::tools(), search::tools(), job::tools()]
+    [task::tools(), knowledge::tools(), search::tools(), job::tools(), message::tools()]
         .into_iter()
         .flatten()
         .collect()

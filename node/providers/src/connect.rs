@@ -10,6 +10,7 @@ mod guidance;
 mod json;
 mod memo;
 mod parts;
+mod skill;
 mod syntax;
 mod toml;
 mod trust;
@@ -171,7 +172,7 @@ impl Connector {
         for part in &parts {
             part.add(self, &mut files)?;
         }
-        parts.retain(|part| !matches!(part.kind, Kind::Guidance { .. }));
+        parts.retain(|part| !matches!(part.kind, Kind::Guidance { .. } | Kind::Skill));
         Ok(if !files.any_changed() {
             State::Connected
         } else if self.without(&parts, Files::default())?.any_changed() {
@@ -186,11 +187,11 @@ impl Connector {
         Ok(files)
     }
 
-    /// People link the instruction files of several agents to one.
+    /// People link the instruction files and skills of several agents to one.
     fn serves_another(&self, vendor: Vendor, part: &Part) -> bool {
         let Ok(file) = part.file.canonicalize() else { return false };
         let reads_it = |part: &Part| {
-            matches!(part.kind, Kind::Guidance { read: true })
+            matches!(part.kind, Kind::Guidance { read: true } | Kind::Skill)
                 && part.file.canonicalize().is_ok_and(|theirs| theirs == file)
         };
         Vendor::VARIANTS.iter().filter(|other| **other != vendor).any(|other| {

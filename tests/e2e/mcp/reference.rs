@@ -6,7 +6,7 @@ use agents_harness::{field, world};
 use serde_json::Value;
 
 /// Every prompt of every session holds the list. It must never pass 12,000, whatever tools are added.
-const BUDGET: usize = 9000;
+const BUDGET: usize = 10_600;
 const HEADING: &str = "\n## Tools\n";
 
 fn tools() -> Vec<Value> {

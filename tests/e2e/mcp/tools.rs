@@ -155,7 +155,7 @@ fn an_agent_can_propose_a_job_and_do_nothing_to_start_it() {
     writers.retain(|tool| tool["annotations"]["readOnlyHint"] != true);
     assert_eq!(
         column(&writers.into(), "name").join(" "),
-        "task_add task_edit task_claim knowledge_add knowledge_edit knowledge_retire job_propose"
+        "task_add task_edit task_claim knowledge_add knowledge_edit knowledge_retire job_propose msg_send msg_inbox team"
     );
     let mut client = Client::connect(&Home::at(laptop.home.clone())).unwrap();
     client.origin.caller = Caller::Mcp;

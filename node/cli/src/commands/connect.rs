@@ -12,7 +12,8 @@ use crate::{shell::Shell, show};
 /// Give a coding agent your tasks and knowledge, in every session from now on
 ///
 /// Registers the MCP server in the agent's own settings, lets its tools run unasked, adds a few lines
-/// on when to use them, and has the project's context given at the start of a session.
+/// on when to use them and a skill on messages, and installs the hooks that give the project's context
+/// at the start of a session and deliver messages.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The agent; without one, list the agents and whether they are connected

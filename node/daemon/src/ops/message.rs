@@ -19,6 +19,10 @@ use crate::{
 
 impl Answer for Send {
     fn answer(mut self, call: &Call<'_>) -> Result<Sent> {
+        // The reply would tell it of tasks and notes, which a job may not read.
+        if call.peer.role.is_some() && !self.links.is_empty() {
+            return Err(Failure::new("a job cannot link a task or a note", "name it in the text"));
+        }
         let answered = self
             .reply_to
             .as_ref()
@@ -139,7 +143,7 @@ impl Answer for Prompted {
     }
 }
 
-fn readers(request: &Take, call: &Call<'_>, lineage: &Lineage) -> Result<Vec<Identity>> {
+pub(super) fn readers(request: &Take, call: &Call<'_>, lineage: &Lineage) -> Result<Vec<Identity>> {
     if !request.unasked {
         return one_name(identify(call, lineage, &request.who)?, &request.who);
     }
@@ -148,7 +152,7 @@ fn readers(request: &Take, call: &Call<'_>, lineage: &Lineage) -> Result<Vec<Ide
     Ok(one_name(found, &request.who).ok().filter(|_| lineage.agent.is_some()).unwrap_or_default())
 }
 
-fn take(
+pub(super) fn take(
     request: &Take,
     call: &Call<'_>,
     lineage: &Lineage,

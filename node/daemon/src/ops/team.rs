@@ -36,13 +36,14 @@ impl Answer for Join {
         if let Some(holder) = holder.filter(|holder| !lineage.includes(*holder)) {
             return Err(holder.refusal(&self.name));
         }
+        let is_for_another = self.agent.is_some();
         let agent = self.agent.or(lineage.agent.clone()).or(known.and_then(|member| member.agent));
         call.write(|desk| {
             desk.adopt_project()?;
             desk.join_team(&self.team, &self.name, agent.as_deref())
         })?;
         // An agent that joins is that member, even if another of its kind works in the same project.
-        let is_itself = lineage.agent.is_some() && lineage.agent == agent;
+        let is_itself = lineage.agent.is_some() && !is_for_another;
         Ok(sit(call, &lineage, &who, is_itself)?.remove(0))
     }
 }
@@ -188,6 +189,7 @@ fn sit(call: &Call<'_>, lineage: &Lineage, who: &Who, hold: bool) -> Result<Vec<
             }
             let agent = lineage.agent.clone().filter(|_| hold).or(member.agent.clone());
             let holder = holder.or(seats.holder(member.id));
+            let conversation = seats.conversation(member.id, agent.as_deref());
             seats.0.retain(|seat| (seat.member, &seat.place) != (member.id, &place));
             seats.0.push(Seat {
                 team: *team,
@@ -195,6 +197,7 @@ fn sit(call: &Call<'_>, lineage: &Lineage, who: &Who, hold: bool) -> Result<Vec<
                 agent,
                 place: place.clone(),
                 holder,
+                conversation,
             });
         }
         // A session is one member of a team at a time.

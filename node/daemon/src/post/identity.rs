@@ -4,9 +4,11 @@ use std::path::Path;
 
 use agents_api::{
     Failure, Result,
+    job::Role,
     team::{Identity, Team, Who},
 };
 use agents_crdt::Invalid;
+use agents_shared::RecordId;
 
 use super::{Lineage, Seat, seats::Place};
 use crate::ops::Call;
@@ -16,6 +18,9 @@ use crate::ops::Call;
 /// A name that is given needs no seat, so a person can read anywhere. Otherwise a session is its role, an
 /// agent is whoever joined as that kind of agent in its project, and a person is whoever joined as one.
 pub(crate) fn identify(call: &Call<'_>, lineage: &Lineage, who: &Who) -> Result<Vec<Identity>> {
+    if let Some(role) = call.peer.role {
+        return Ok(vec![of_job(call, role, who)?]);
+    }
     let seats = call.node.post.seats.lock().clone();
     if seats.0.is_empty() && who.name.is_none() && who.team.is_none() {
         return Ok(Vec::new());
@@ -29,6 +34,8 @@ pub(crate) fn identify(call: &Call<'_>, lineage: &Lineage, who: &Who) -> Result<
         team: team.name.clone(),
         team_id: team.id,
         held: is_held(member.id) == Some(true),
+        conversation: seats
+            .conversation(member.id, lineage.agent.as_deref().or(member.agent.as_deref())),
         member: member.clone(),
     };
     if let Some(name) = &who.name {
@@ -64,6 +71,29 @@ pub(crate) fn identify(call: &Call<'_>, lineage: &Lineage, who: &Who) -> Result<
     Ok(found.unwrap_or_default())
 }
 
+fn of_job(call: &Call<'_>, role: Role, who: &Who) -> Result<Identity> {
+    let teams = call.read(|reader| reader.teams())?;
+    let found = teams.into_iter().find(|team| team.id == role.team).and_then(|team| {
+        let member = team.members.into_iter().find(|member| member.id == role.member)?;
+        Some(Identity { team: team.name, team_id: team.id, member, held: true, conversation: None })
+    });
+    let found = found.ok_or_else(|| {
+        Failure::new("the job's member is no longer in its team", "spawn it again")
+    })?;
+    let fits = |given: &Option<String>, name: &str, id: RecordId| {
+        given.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(name) || *it == id.to_string())
+    };
+    match fits(&who.team, &found.team, role.team)
+        && fits(&who.name, &found.member.name, role.member)
+    {
+        true => Ok(found),
+        false => Err(Failure::new(
+            format!("this job can only be {} in {}", found.member.name, found.team),
+            "name no other team or sender",
+        )),
+    }
+}
+
 impl Place {
     /// The caller's project and its kin, and then its folder.
     pub(crate) fn of(call: &Call<'_>) -> Result<Vec<Self>> {
@@ -77,6 +107,10 @@ impl Place {
 
 impl super::Process {
     pub(crate) fn refusal(self, name: &str) -> Failure {
+        if Self::this().is_ok_and(|daemon| daemon == self) {
+            let hint = format!("end it with `agents despawn {name}`, or take another name");
+            return Failure::new(format!("a job is acting as {name}"), hint);
+        }
         Failure::new(
             format!("another session is acting as {name} (process {})", self.pid),
             "run `agents drop` there or end it, or take another name",

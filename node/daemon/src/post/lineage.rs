@@ -6,16 +6,17 @@ use std::path::Path;
 use agents_api::{Caller, Origin};
 use serde::{Deserialize, Serialize};
 
-/// What stands between an agent and a command that it runs.
-const GO_BETWEENS: [&str; 9] =
-    ["sh", "bash", "dash", "zsh", "fish", "env", "timeout", "bwrap", "agents"];
+/// What stands between an agent and a command that it runs, by the 15 bytes that Linux keeps of a name.
+const GO_BETWEENS: [&str; 10] =
+    ["sh", "bash", "dash", "zsh", "fish", "env", "timeout", "bwrap", "codex-linux-san", "agents"];
 const INTERPRETERS: [&str; 3] = ["node", "bun", "deno"];
 const DEPTH: usize = 8;
 
 /// One process. Its start tells it from a later one with the same id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Process {
-    pub(crate) pid: i32,
+pub struct Process {
+    /// Its id.
+    pub pid: i32,
     started: u64,
 }
 
@@ -30,9 +31,21 @@ pub(crate) struct Lineage {
 }
 
 impl Process {
-    pub(crate) fn is_alive(&self) -> bool {
+    /// The daemon, which holds the roles of its jobs.
+    pub(crate) fn this() -> procfs::ProcResult<Self> {
+        Ok(Self::from(&procfs::process::Process::myself()?.stat()?))
+    }
+
+    /// Whether it still runs.
+    pub fn is_alive(&self) -> bool {
         let stat = procfs::process::Process::new(self.pid).and_then(|process| process.stat());
         stat.is_ok_and(|stat| stat.starttime == self.started && stat.state != 'Z')
+    }
+}
+
+impl From<&procfs::process::Stat> for Process {
+    fn from(stat: &procfs::process::Stat) -> Self {
+        Self { pid: stat.pid, started: stat.starttime }
     }
 }
 
@@ -43,7 +56,7 @@ impl Lineage {
             next.take().and_then(|pid| procfs::process::Process::new(pid).ok())
             && let Ok(stat) = process.stat()
         {
-            processes.push(Process { pid: stat.pid, started: stat.starttime });
+            processes.push(Process::from(&stat));
             if processes.len() == 1 || GO_BETWEENS.contains(&stat.comm.as_str()) {
                 next = (processes.len() < DEPTH).then_some(stat.ppid);
             } else {
@@ -53,7 +66,8 @@ impl Lineage {
         let is_mcp = origin.caller == Caller::Mcp;
         let session =
             if vendor.is_some() { processes.last() } else { processes.get(usize::from(!is_mcp)) };
-        let agent = vendor.or(is_mcp.then_some("mcp")).map(str::to_owned);
+        let job = (origin.caller == Caller::Job).then_some("job");
+        let agent = vendor.or(job).or(is_mcp.then_some("mcp")).map(str::to_owned);
         Self { session: session.copied(), processes, agent }
     }
 

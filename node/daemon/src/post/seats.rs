@@ -22,6 +22,8 @@ pub(crate) struct Seat {
     pub(crate) place: Place,
     /// The session that last took it as its role. It holds it for as long as it lives.
     pub(crate) holder: Option<Process>,
+    /// That agent's id of the member's latest conversation.
+    pub(crate) conversation: Option<String>,
 }
 
 /// Where a member joined.
@@ -39,6 +41,12 @@ impl Seat {
 }
 
 impl Seats {
+    /// The member's latest conversation with this kind of agent.
+    pub(crate) fn conversation(&self, member: RecordId, agent: Option<&str>) -> Option<String> {
+        let fits = |seat: &&Seat| seat.member == member && seat.agent.as_deref() == agent;
+        self.0.iter().filter(fits).find_map(|seat| seat.conversation.clone())
+    }
+
     /// The live session that is this member here.
     pub(crate) fn holder(&self, member: RecordId) -> Option<Process> {
         self.0.iter().filter(|seat| seat.member == member).find_map(Seat::live_holder)

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::{
     Cause, Connector, Result, SERVER, about,
     files::{File, Files},
-    guidance,
+    guidance, skill,
     syntax::Syntax,
     trust,
 };
@@ -31,9 +31,11 @@ pub(super) enum Kind {
     /// included, once there is a short rule, so ours must never be the first.
     Rule { table: &'static str, short: Value, long: Option<Value> },
     /// A hook, with the file in which Codex is told to trust it.
-    Hook { hook: Hook, handler: Map<String, Value>, trust: Option<PathBuf> },
+    Hook { hook: Hook, event: &'static str, handler: Map<String, Value>, trust: Option<PathBuf> },
     /// The lines on when to use the tools. They are added only to a file that the agent reads.
     Guidance { read: bool },
+    /// The skill on messages.
+    Skill,
 }
 
 /// Where a hook's handler stands: the number of its group, and its own number in that.
@@ -71,22 +73,21 @@ impl Part {
                     file.push(&[table, list], rule.clone())?;
                 }
             }
-            Kind::Hook { hook, handler, trust } => {
-                let place = match our_handler(to, file, *hook)? {
+            Kind::Hook { hook, event, handler, trust } => {
+                let place = match our_handler(to, file, *hook, event)? {
                     Some(place) => {
                         let [group, number] = &place;
-                        let path = ["hooks", hook.event(), group, "hooks", number];
+                        let path = ["hooks", event, group, "hooks", number];
                         file.set(&path, &json!(handler))?;
                         place
                     }
                     None => {
-                        let group =
-                            file.push(&["hooks", hook.event()], json!({ "hooks": [handler] }))?;
+                        let group = file.push(&["hooks", event], json!({ "hooks": [handler] }))?;
                         [group.to_string(), 0.to_string()]
                     }
                 };
                 if let Some(config) = trust {
-                    let group = file.get(&["hooks", hook.event(), &place[0]])?.unwrap_or_default();
+                    let group = file.get(&["hooks", event, &place[0]])?.unwrap_or_default();
                     trust::Records::open(files, config, &self.file, *hook)?.grant(
                         &place,
                         &group["matcher"],
@@ -96,6 +97,7 @@ impl Part {
             }
             Kind::Guidance { read: true } => file.edit(guidance::add)?,
             Kind::Guidance { read: false } => {}
+            Kind::Skill => file.edit(skill::add)?,
         }
         Ok(())
     }
@@ -118,13 +120,13 @@ impl Part {
                     }
                 }
             }
-            Kind::Hook { hook, trust, .. } => {
-                let Some(ours) = our_handler(from, file, *hook)? else { return Ok(()) };
-                let (before, [group, number]) = (handlers(file, *hook)?, &ours);
-                let path = ["hooks", hook.event(), group, "hooks", number];
+            Kind::Hook { hook, event, trust, .. } => {
+                let Some(ours) = our_handler(from, file, *hook, event)? else { return Ok(()) };
+                let (before, [group, number]) = (handlers(file, event)?, &ours);
+                let path = ["hooks", event, group, "hooks", number];
                 let is_alone = file.list(&path[..4])?.len() == 1;
                 file.remove(if is_alone { &path[..3] } else { &path })?;
-                let after = handlers(file, *hook)?;
+                let after = handlers(file, event)?;
                 if let Some(config) = trust {
                     let mut records = trust::Records::open(files, config, &self.file, *hook)?;
                     records.withdraw(&ours)?;
@@ -135,6 +137,7 @@ impl Part {
                 }
             }
             Kind::Guidance { .. } => file.edit(guidance::remove)?,
+            Kind::Skill => file.edit(|text| Ok(skill::remove(text)))?,
         }
         Ok(())
     }
@@ -145,6 +148,7 @@ impl Part {
             Kind::Rule { .. } => "permission",
             Kind::Hook { .. } => "hook",
             Kind::Guidance { .. } => "instructions",
+            Kind::Skill => "skill",
         };
         files.open(&self.file, self.syntax, name)
     }
@@ -155,19 +159,24 @@ fn is_our_server(connector: &Connector, server: &Value) -> bool {
         && server["args"][0] == "mcp"
 }
 
-fn our_handler(connector: &Connector, file: &File, hook: Hook) -> Result<Option<Place>> {
+fn our_handler(
+    connector: &Connector,
+    file: &File,
+    hook: Hook,
+    event: &str,
+) -> Result<Option<Place>> {
     let is_ours = |handler: &Value| {
         let words = handler["command"].as_str().and_then(shlex::split).unwrap_or_default();
         words.array_windows().any(|[program, command, name]| {
             connector.is_program(program) && command == "hook" && *name == hook.to_string()
         })
     };
-    Ok(handlers(file, hook)?.into_iter().find(|(_, handler)| is_ours(handler)).map(|ours| ours.0))
+    Ok(handlers(file, event)?.into_iter().find(|(_, handler)| is_ours(handler)).map(|ours| ours.0))
 }
 
-fn handlers(file: &File, hook: Hook) -> Result<Vec<(Place, Value)>> {
+fn handlers(file: &File, event: &str) -> Result<Vec<(Place, Value)>> {
     let mut all = Vec::new();
-    for (group, members) in file.list(&["hooks", hook.event()])?.iter().enumerate() {
+    for (group, members) in file.list(&["hooks", event])?.iter().enumerate() {
         for (number, handler) in members["hooks"].as_array().into_iter().flatten().enumerate() {
             all.push(([group.to_string(), number.to_string()], handler.clone()));
         }

@@ -7,19 +7,23 @@ use serde_json::{Map, Value, json};
 use super::{
     Connector, Result, SERVER, about,
     parts::{Kind, Part},
+    skill,
     syntax::Syntax::{self, Json, JsonWithComments, Markdown, Toml},
 };
 use crate::{Vendor, hook::Hook};
 
-/// The hooks of an agent that heeds their replies.
-const HOOKS: [Hook; 1] = [Hook::SessionStart];
+const HOOKS: [Hook; 3] = [Hook::SessionStart, Hook::UserPromptSubmit, Hook::Stop];
 const HOOK_SECONDS: u64 = 30;
 
-/// Codex starts a server with little more than `HOME` and `PATH`. These lead to the node and the
-/// project, and let a daemon that the server starts tell the time and show reminders.
-const CODEX_PASSES_ON: [&str; 7] = [
+/// Codex starts a server with little more than `HOME` and `PATH`. These lead to the node, the
+/// project, the role and the session's queue, and let a daemon that the server starts tell the time and
+/// show reminders.
+const CODEX_PASSES_ON: [&str; 10] = [
     "AGENTS_HOME",
+    "AGENTS_JOB",
     "AGENTS_PROJECT",
+    "AGENTS_ROLE",
+    "CODEX_HOME",
     "DBUS_SESSION_BUS_ADDRESS",
     "TZ",
     "XDG_CONFIG_HOME",
@@ -58,8 +62,7 @@ impl Connector {
                     guidance("AGENTS.md", !overridden),
                     guidance("AGENTS.override.md", overridden),
                 ];
-                // Left to itself, Codex cuts a hook's text down to 2,500 tokens.
-                let options = json!({ "timeout": HOOK_SECONDS, "additionalContextLimit": 0 });
+                let options = json!({ "timeout": HOOK_SECONDS });
                 (parts, hooks("hooks.json", Json, options, Some(folder.join("config.toml"))))
             }
             Vendor::Gemini => {
@@ -86,10 +89,11 @@ impl Connector {
                     part("config.toml", Toml, rule),
                     guidance("AGENTS.md", true),
                 ];
-                (parts, Vec::new())
+                (parts, hooks("hooks/agents.json", Json, json!({ "timeout": HOOK_SECONDS }), None))
             }
         };
         parts.extend(hooks);
+        parts.push(part(skill::FILE, Markdown, Kind::Skill));
         Ok(parts)
     }
 
@@ -117,8 +121,14 @@ impl Connector {
             words.push(vendor.to_string());
             let command = shlex::try_join(words.iter().map(String::as_str))
                 .expect("paths and variables hold no NUL");
-            let handler = merged(json!({ "type": "command", "command": command }), options.clone());
-            let kind = Kind::Hook { hook, handler, trust: trust.clone() };
+            let mut handler =
+                merged(json!({ "type": "command", "command": command }), options.clone());
+            // Left to itself, Codex cuts a hook's text down to 2,500 tokens.
+            if (vendor, hook) == (Vendor::Codex, Hook::SessionStart) {
+                handler.insert("additionalContextLimit".into(), 0.into());
+            }
+            let kind =
+                Kind::Hook { hook, event: hook.event(vendor), handler, trust: trust.clone() };
             Part { file: file.clone(), syntax, kind }
         };
         HOOKS.map(part).into()
