@@ -25,8 +25,20 @@ pub struct Config {
     pub context: Context,
     /// Read whenever an agent sends or waits for a message.
     pub messages: Messages,
+    /// Read by `agents spawn`.
+    pub spawn: Spawn,
     /// Read when the daemon starts.
     pub reminders: Reminders,
+}
+
+/// How peers are opened on this machine.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Spawn {
+    /// A program and its first arguments, in place of the desktop's terminal.
+    pub terminal: Vec<String>,
+    /// More arguments for each agent's terminal interface.
+    pub args: BTreeMap<agents_providers::Vendor, Vec<String>>,
 }
 
 /// Messages between agents.

@@ -26,4 +26,5 @@ pub mod stored;
 mod upkeep;
 
 pub use daemon::{lock, run};
+pub use post::Process;
 pub use signals::{Question, Reply, Signal};
