@@ -7,7 +7,7 @@ use std::{
 };
 
 use agents_harness::{
-    Machine, Model, Repo, Turn, Vendor, World, eventually, field, signal, system, world,
+    Agent, Machine, Model, Repo, Turn, Vendor, World, eventually, field, signal, system, world,
 };
 use rustix::process::Signal;
 use serde_json::{Value, json};
@@ -212,6 +212,20 @@ fn an_agent_spawns_one_of_its_kind_and_stays_itself() {
     let is_new = |it: &&str| it.contains("CLAUDE") && !of_bo.contains(it);
     assert_eq!(of_cy.split('\0').filter(is_new).collect::<Vec<_>>(), [""; 0]);
     ["cy", "bo"].iter().for_each(|name| _ = desk.laptop.ok(&["despawn", name]));
+
+    // Another session in the project is neither of them, and leaves their inboxes alone.
+    desk.laptop.ok(&["team", "leave", "kiln", "cy"]);
+    desk.laptop.ok(&["msg", "send", "--to=bo", "For bo alone"]);
+    let another_gets_it = || {
+        model.replace(vec![Turn::Say("Noted."); 3]);
+        Agent::on(&desk.laptop, Vendor::Claude, &model).ask(desk.repo.path(), "Hello");
+        model.heard().contains("For bo alone")
+    };
+    assert!(!another_gets_it());
+    let mut join = desk.laptop.command(&["team", "join", "kiln", "bo", "--agent=claude"]);
+    assert!(
+        join.current_dir(desk.repo.path()).output().unwrap().status.success() && another_gets_it()
+    );
 }
 
 #[test]

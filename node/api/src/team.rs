@@ -36,6 +36,9 @@ pub struct Join {
     pub name: String,
     /// The kind of agent that it is, if the caller is not that agent itself.
     pub agent: Option<String>,
+    /// Only a session that takes it as its role is this member, and not any agent of its kind here.
+    #[serde(default)]
+    pub reserved: bool,
 }
 
 /// Leaves a team, or all that the caller is in.

@@ -1,9 +1,14 @@
+use std::time::{Duration, Instant};
+
 use agents_api::{Failure, Result, team::List};
 use agents_shared::text;
 use serde_json::json;
 
-use super::spawn::{is_same, peer::Peer, remote};
+use super::spawn::{is_same, live_presence, peer::Peer, remote};
 use crate::shell::Shell;
+
+/// How long an agent's MCP server, in a process group of its own, may take to notice that it is alone.
+const LINGERING: Duration = Duration::from_secs(10);
 
 /// End an agent that `spawn` opened; it stays in the team, and keeps its inbox and its conversation
 #[derive(clap::Args)]
@@ -28,6 +33,10 @@ impl Args {
         if was_running {
             let _progress = shell.progress("Waiting for it to exit");
             peer.end(self.force)?;
+            let ended = Instant::now();
+            while live_presence(shell, peer.member)?.is_some() && ended.elapsed() < LINGERING {
+                std::thread::sleep(Duration::from_millis(50));
+            }
         }
         peer.clear()?;
         let value = json!({ "team": peer.team, "name": peer.name, "was_running": was_running });

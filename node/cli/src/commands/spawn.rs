@@ -15,7 +15,7 @@ use agents_api::{
 };
 use agents_daemon::config::Config;
 use agents_providers::{Vendor, connect::State, session::Store};
-use agents_shared::{Millis, text};
+use agents_shared::{Millis, RecordId, text};
 use serde_json::json;
 
 use self::{launch::Launch, peer::Folder, window::Window};
@@ -65,8 +65,8 @@ impl Args {
         remote::earlier_jobs(shell, &rolls, &team, &self.name)?;
         self.check_vacant(&rolls, &team)?;
 
-        let role =
-            shell.call(&Join { team, name: self.name.clone(), agent: Some(vendor.to_string()) })?;
+        let (name, agent) = (self.name.clone(), Some(vendor.to_string()));
+        let role = shell.call(&Join { team, name, agent, reserved: true })?;
         let folder = Folder::claim(&shell.home, &role)?;
         let resumed = self.conversation(shell, &role)?;
         let spawner = me.iter().find(|me| me.team_id == role.team_id);
@@ -180,9 +180,7 @@ impl Args {
         loop {
             std::thread::sleep(Duration::from_millis(100));
             opened.check()?;
-            let rolls = shell.call(&List { team: Some(role.team_id.to_string()) })?;
-            let mut members = rolls.iter().flat_map(|roll| &roll.members);
-            let presence = members.find(|it| it.member.id == role.member.id).map(|it| it.presence);
+            let presence = live_presence(shell, role.member.id)?;
             let is_late = began.elapsed() >= Duration::from_millis(self.timeout);
             match (folder.peer()?, presence) {
                 (Some(peer), _) if !peer.is_alive() => {
@@ -193,9 +191,7 @@ impl Args {
                     );
                     return Err(Failure::new(message, hint));
                 }
-                (Some(peer), Some(presence)) if presence >= Attendance::Active => {
-                    return Ok((presence, peer));
-                }
+                (Some(peer), Some(presence)) => return Ok((presence, peer)),
                 (Some(peer), _) if is_late => {
                     return Err(Failure::new(
                         format!("{name} is open, but not listening yet{}", peer.last_lines()),
@@ -215,6 +211,13 @@ impl Args {
             }
         }
     }
+}
+
+/// How a member is present, if a session holds its role or listens for it.
+pub(super) fn live_presence(shell: &mut Shell, member: RecordId) -> Result<Option<Attendance>> {
+    let mut members = shell.call(&List::default())?.into_iter().flat_map(|roll| roll.members);
+    let presence = members.find(|it| it.member.id == member).map(|it| it.presence);
+    Ok(presence.filter(|presence| *presence >= Attendance::Active))
 }
 
 /// Names of teams and members ignore case.

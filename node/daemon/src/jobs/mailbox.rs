@@ -54,6 +54,7 @@ impl Seated {
             place: Place::Folder(node.places.job(&spec.id()).into()),
             holder: Some(Process::this()?),
             conversation: None,
+            reserved: true,
         };
         node.post.reseat(&node.home, |seats| match seats.holder(role.member) {
             Some(holder) => Err(holder.refusal(name)),

@@ -44,7 +44,7 @@ impl Answer for Join {
         })?;
         // An agent that joins is that member, even if another of its kind works in the same project.
         let is_itself = lineage.agent.is_some() && !is_for_another;
-        Ok(sit(call, &lineage, &who, is_itself)?.remove(0))
+        Ok(sit(call, &lineage, &who, is_itself, Some(self.reserved))?.remove(0))
     }
 }
 
@@ -117,7 +117,7 @@ impl Answer for WhoAmI {
 
 impl Answer for ActAs {
     fn answer(self, call: &Call<'_>) -> Result<Vec<Identity>> {
-        sit(call, &call.lineage(), &self.0, true)
+        sit(call, &call.lineage(), &self.0, true, None)
     }
 }
 
@@ -176,7 +176,14 @@ pub(super) fn one_name(found: Vec<Identity>, who: &Who) -> Result<Vec<Identity>>
 }
 
 /// Gives the member a seat where the caller is, and with `hold` makes it the role of the caller's session.
-fn sit(call: &Call<'_>, lineage: &Lineage, who: &Who, hold: bool) -> Result<Vec<Identity>> {
+/// Without `reserved`, the seat stays as it is in that.
+fn sit(
+    call: &Call<'_>,
+    lineage: &Lineage,
+    who: &Who,
+    hold: bool,
+    reserved: Option<bool>,
+) -> Result<Vec<Identity>> {
     let (found, place) =
         (one_name(identify(call, lineage, who)?, who)?, Place::of(call)?.remove(0));
     let holder = lineage.session.filter(|_| hold);
@@ -190,6 +197,7 @@ fn sit(call: &Call<'_>, lineage: &Lineage, who: &Who, hold: bool) -> Result<Vec<
             let agent = lineage.agent.clone().filter(|_| hold).or(member.agent.clone());
             let holder = holder.or(seats.holder(member.id));
             let conversation = seats.conversation(member.id, agent.as_deref());
+            let was_reserved = seats.0.iter().any(|it| it.member == member.id && it.reserved);
             seats.0.retain(|seat| (seat.member, &seat.place) != (member.id, &place));
             seats.0.push(Seat {
                 team: *team,
@@ -198,6 +206,7 @@ fn sit(call: &Call<'_>, lineage: &Lineage, who: &Who, hold: bool) -> Result<Vec<
                 place: place.clone(),
                 holder,
                 conversation,
+                reserved: reserved.unwrap_or(was_reserved),
             });
         }
         // A session is one member of a team at a time.

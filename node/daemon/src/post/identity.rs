@@ -64,7 +64,8 @@ pub(crate) fn identify(call: &Call<'_>, lineage: &Lineage, who: &Who) -> Result<
         Some(Vec::from_iter(all.filter(|(_, it)| fits(it.id)).map(|(team, it)| identity(team, it))))
             .filter(|it| !it.is_empty())
     };
-    let is_here = |seat: &Seat| seat.agent == lineage.agent && place.contains(&seat.place);
+    let is_here =
+        |seat: &Seat| !seat.reserved && seat.agent == lineage.agent && place.contains(&seat.place);
     let found = seated(&|seat| is_held(seat.member) == Some(true))
         .or_else(|| seated(&is_here))
         .or_else(|| seated(&|seat| seat.agent.is_none() && lineage.agent.is_none()));

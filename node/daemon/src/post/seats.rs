@@ -24,6 +24,8 @@ pub(crate) struct Seat {
     pub(crate) holder: Option<Process>,
     /// That agent's id of the member's latest conversation.
     pub(crate) conversation: Option<String>,
+    /// Whether it is only for a session that takes the role, as a spawned member's is.
+    pub(crate) reserved: bool,
 }
 
 /// Where a member joined.

@@ -116,7 +116,7 @@ fn team(session: &mut Session, Membership { action, team, name }: Membership) ->
             let (team, name) = who.team.zip(who.name).ok_or_else(|| {
                 Failure::new("joining needs a `team` and a `name`", "nothing was done; give both")
             })?;
-            ("you", vec![session.call(&Join { team, name, agent: None })?])
+            ("you", vec![session.call(&Join { team, name, agent: None, reserved: false })?])
         }
         Action::Whoami => ("you", session.call(&WhoAmI {})?),
         Action::Actas => ("you", session.call(&ActAs(who))?),

@@ -16,7 +16,8 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, shell: &mut Shell) -> Result<()> {
-        let joined = shell.call(&Join { team: self.team, name: self.name, agent: self.agent })?;
+        let Self { team, name, agent } = self;
+        let joined = shell.call(&Join { team, name, agent, reserved: false })?;
         shell.print(&joined, || super::say_of_each(std::slice::from_ref(&joined), "Joined as", ""))
     }
 }
