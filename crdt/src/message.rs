@@ -252,7 +252,9 @@ impl Desk<'_> {
                 others.filter(|id| earlier.field(FROM) == Some(*id)).collect()
             }
             _ if to.is_empty() => {
-                return Err(Invalid::Needs("a message needs a recipient: a member, or `all`").into());
+                return Err(
+                    Invalid::Needs("a message needs a recipient: a member, or `all`").into()
+                );
             }
             _ => to.iter().map(|name| Ok(team.member(name)?.id)).collect::<Result<_, Invalid>>()?,
         };

@@ -4,6 +4,7 @@ mod change;
 mod claim;
 mod due;
 mod list;
+mod schedule;
 
 use agents_log::blob::Blob;
 use agents_shared::{Millis, RecordId};

@@ -219,7 +219,9 @@ fn a_clone_that_may_not_be_whole_is_never_taken_for_the_jobs_work() {
         let folder = laptop.home.join("jobs").join(&id);
         std::fs::remove_file(folder.join("work/README.md")).unwrap();
         std::fs::remove_file(folder.join("cloned")).unwrap();
-        marker.map(|boot| std::fs::write(folder.join("cloned"), boot).unwrap());
+        if let Some(boot) = marker {
+            std::fs::write(folder.join("cloned"), boot).unwrap();
+        }
         let job = laptop.await_job(&id, "interrupted");
         assert!(job["changed"] == false && job["left_behind"].is_string(), "{job}");
     }

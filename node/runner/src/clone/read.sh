@@ -25,7 +25,7 @@ else
     # Of a folder that it cannot read, git only warns.
     case $said in *"could not open directory"*) more=3 ;; esac
     # Other branches, tags and stashes, unless they were pushed.
-    elsewhere=$(git rev-list --max-count=1 --all --not --remotes $head "$proposed")
+    elsewhere=$(git rev-list --max-count=1 --all --not --remotes ${head:+"$head"} "$proposed")
     [ -z "$elsewhere" ] || more=3
     for unfinished in MERGE_HEAD rebase-merge rebase-apply sequencer worktrees shallow; do
         [ ! -e .git/$unfinished ] || more=3
@@ -43,8 +43,8 @@ elif [ -n "$known" ] && is_as "$known_head" "$known"; then
 else
     commit=$head
     [ -n "$head" ] && is_as "$head" "$head" ||
-        commit=$(git commit-tree --no-gpg-sign ${head:+-p $head} -m "Changes that the job left uncommitted" $tree)
-    echo $commit $head
-    printf '%s\n' $commit ${base:+^$base} | git pack-objects --quiet --revs --thin --delta-base-offset --stdout
+        commit=$(git commit-tree --no-gpg-sign ${head:+-p "$head"} -m "Changes that the job left uncommitted" "$tree")
+    echo "$commit" ${head:+"$head"}
+    printf '%s\n' "$commit" ${base:+"^$base"} | git pack-objects --quiet --revs --thin --delta-base-offset --stdout
 fi
 exit $more
