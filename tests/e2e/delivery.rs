@@ -98,6 +98,34 @@ fn a_server_takes_its_role_and_a_message_is_read_only_once_its_reply_is_wanted_a
 }
 
 #[test]
+fn a_message_stays_unread_when_the_agent_would_not_prolong_its_turn_again() {
+    let world = world!();
+    let laptop = lone(&world);
+    team(&laptop, "claude");
+    let stop =
+        |again| hook(&laptop, "claude", ["stop", "claude"], json!({ "stop_hook_active": again }));
+    for round in 0..8 {
+        tell_bo(&laptop, "Fire it");
+        assert!(stop(round > 0).to_string().contains("Fire it"), "{round}");
+    }
+    let id = tell_bo(&laptop, "Let it cool");
+    assert_eq!(stop(true), Value::Null);
+    assert_ne!(status(&laptop, &id), "read");
+    assert!(stop(false).to_string().contains("Let it cool"));
+}
+
+#[test]
+fn a_member_whose_role_an_agent_has_dropped_is_the_person_again() {
+    let world = world!();
+    let laptop = lone(&world);
+    team(&laptop, "claude");
+    let mut agent = laptop.mcp();
+    agent.ok("team", json!({ "action": "actas", "name": "ada" }));
+    agent.ok("team", json!({ "action": "drop" }));
+    laptop.ok(&["msg", "send", "--to=bo", "Fire it"]);
+}
+
+#[test]
 fn a_mode_holds_for_one_agent_in_one_project_and_one_that_it_lacks_is_refused() {
     let world = world!();
     let (laptop, repo) = (lone(&world), world.repo("project"));

@@ -291,6 +291,22 @@ fn a_role_is_exclusive_until_its_session_drops_it_or_dies() {
 }
 
 #[test]
+fn an_agent_that_answers_everyone_spends_a_hop_on_each() {
+    let world = world!();
+    let laptop = crate::task_flow::lone(&world);
+    for name in ["a", "b", "c", "d"] {
+        laptop.ok(&["team", "join", "kiln", name, "--agent", "claude"]);
+    }
+    send(&laptop, "a", "all", "Who fires it?");
+    assert_eq!(laptop.json(&["msg", "inbox", "--as", "b"])[0]["hops"], 1);
+    send(&laptop, "b", "all", "Not I");
+    assert_eq!(laptop.json(&["msg", "inbox", "--as", "a"])[0]["hops"], 4);
+
+    laptop.ok(&["team", "join", "glaze", "a", "--agent", "claude"]);
+    laptop.fails(&["msg", "send", "--from=a", "--to=e", "Hot"], "b, c, d");
+}
+
+#[test]
 fn a_ring_of_three_agents_that_always_reply_stops_within_the_budget() {
     let world = world!();
     let (_relay, laptop, server) = world.pair();

@@ -82,6 +82,8 @@ pub struct Collect {
     pub session: Session,
     /// [`Mode::Monitor`] or [`Mode::Turn`].
     pub route: Mode,
+    /// Whether a hook has already kept this turn from ending.
+    pub prolonged: bool,
 }
 
 /// Waits until the caller's agent should be woken, and takes nothing. There is no alert for an agent

@@ -43,6 +43,8 @@ pub(crate) struct Post {
     listeners: Mutex<BTreeMap<RecordId, usize>>,
     /// The most hops among what each member last read, and when that was.
     heard: Mutex<BTreeMap<RecordId, (u32, Instant)>>,
+    /// How often hooks have kept each member's latest turn from ending.
+    prolonged: Mutex<BTreeMap<RecordId, u32>>,
     /// Tells those who wait that messages were put back, or that seats have changed.
     pub(crate) stir: watch::Sender<()>,
 }
@@ -64,8 +66,15 @@ impl Post {
         // Without its seats a machine wakes nobody, which is no reason for its daemon not to start.
         let seats =
             Seats::load(home).inspect_err(|failure| tracing::warn!(failure.message)).ok().flatten();
-        let (taken, listeners, heard, stir) = Default::default();
-        Self { seats: Mutex::new(seats.unwrap_or_default()), taken, listeners, heard, stir }
+        let (taken, listeners, heard, prolonged, stir) = Default::default();
+        Self {
+            seats: Mutex::new(seats.unwrap_or_default()),
+            taken,
+            listeners,
+            heard,
+            prolonged,
+            stir,
+        }
     }
 
     /// Changes the seats, durably, if `change` succeeds.
@@ -106,6 +115,14 @@ impl Post {
             .get(&member)
             .filter(|(_, at)| at.elapsed() < CHAIN_BREAK)
             .map_or(0, |(hops, _)| *hops)
+    }
+
+    /// Counts an attempt to end a turn, and returns how many of the same turn came before it.
+    pub(crate) fn count_stop(&self, member: RecordId, is_same_turn: bool) -> u32 {
+        let mut prolonged = self.prolonged.lock();
+        let count = prolonged.entry(member).or_default();
+        *count = if is_same_turn { count.saturating_add(1) } else { 0 };
+        *count
     }
 
     /// Notes what an agent has just read. With no hops, a person has spoken.

@@ -36,6 +36,9 @@ pub struct Input {
     /// Grok's spelling. It is no alias, since both may be there.
     #[serde(rename = "sessionId")]
     grok_session_id: Option<String>,
+    stop_hook_active: bool,
+    #[serde(rename = "stopHookActive")]
+    grok_stop_hook_active: bool,
     prompt: String,
     reason: Option<String>,
 }
@@ -52,6 +55,11 @@ pub enum Prompter {
 }
 
 impl Input {
+    /// Whether a hook has already kept this turn from ending.
+    pub fn is_prolonged(&self) -> bool {
+        self.stop_hook_active || self.grok_stop_hook_active
+    }
+
     /// The vendor's id of the conversation.
     pub fn conversation(&self) -> Option<String> {
         self.session_id.clone().or(self.grok_session_id.clone())

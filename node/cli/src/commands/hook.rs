@@ -53,13 +53,15 @@ impl Args {
             (Hook::SessionStart, _) => self.greet(shell, session),
             (Hook::UserPromptSubmit, Prompter::Person) => shell.call(&Prompted {}),
             (Hook::UserPromptSubmit, Prompter::Bell) => {
-                if !self.hand_over(shell, session, Mode::Monitor)? && input.is_only_bell() {
+                let request = Collect { session, route: Mode::Monitor, prolonged: false };
+                if !self.hand_over(shell, &request)? && input.is_only_bell() {
                     reply(shell, &hook::block("agents: those messages have been read already"))?;
                 }
                 Ok(())
             }
             (Hook::Stop, _) if input.can_go_on() => {
-                self.hand_over(shell, session, Mode::Turn).map(drop)
+                let prolonged = input.is_prolonged();
+                self.hand_over(shell, &Collect { session, route: Mode::Turn, prolonged }).map(drop)
             }
             (Hook::UserPromptSubmit | Hook::Stop, _) => Ok(()),
         }
@@ -87,8 +89,8 @@ impl Args {
     }
 
     /// Gives the agent the messages that wait for it, and returns whether there were any.
-    fn hand_over(&self, shell: &mut Shell, session: Session, route: Mode) -> Result<bool> {
-        let messages = shell.call(&Collect { session, route })?;
+    fn hand_over(&self, shell: &mut Shell, request: &Collect) -> Result<bool> {
+        let messages = shell.call(request)?;
         if messages.is_empty() {
             return Ok(false);
         }

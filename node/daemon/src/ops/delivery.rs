@@ -19,6 +19,9 @@ use crate::{
     stored::Stored,
 };
 
+/// Claude Code and Grok end a turn that hooks have prolonged this often, and drop what a hook says then.
+const MOST_PROLONGED: u32 = 8;
+
 impl Answer for Choose {
     fn answer(self, call: &Call<'_>) -> Result<Vec<Setting>> {
         let (Self { mode, agent }, post) = (self, &call.node.post);
@@ -59,7 +62,10 @@ impl Answer for Collect {
         let lineage = call.lineage();
         let members = recognise(call, &lineage, &self.session)?;
         let has_mail = members.iter().any(|it| it.member.unread > 0);
-        if !has_mail || !mode(call, &self.session.agent)?.includes(self.route) {
+        let stops =
+            members.iter().map(|it| call.node.post.count_stop(it.member.id, self.prolonged));
+        let is_heeded = stops.max() < Some(MOST_PROLONGED);
+        if !has_mail || !is_heeded || !mode(call, &self.session.agent)?.includes(self.route) {
             return Ok(Vec::new());
         }
         take(&Take { limit: Some(BATCH), ..unasked() }, call, &lineage, &members)

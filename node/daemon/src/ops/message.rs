@@ -7,7 +7,7 @@ use agents_api::{
     message::{Acknowledge, History, Message, Progress, Prompted, Send, Sent, Show, Take},
     team::{Identity, Who},
 };
-use agents_crdt::message::Outgoing;
+use agents_crdt::{message::Outgoing, team::EVERYONE};
 use agents_shared::RecordId;
 use tokio::{task::block_in_place, time::Instant};
 
@@ -35,7 +35,9 @@ impl Answer for Send {
 
         let is_agent = sender.member.agent.is_some() || lineage.agent.is_some();
         let chain = call.node.post.chain(sender.member.id).max(answered_hops.unwrap_or(0));
-        let hops = if is_agent { chain.saturating_add(1) } else { 0 };
+        // Agents that all answer everyone would otherwise multiply their messages at each hop.
+        let step = if chain == 0 { 1 } else { audience(call, &sender, &self.to)? };
+        let hops = if is_agent { chain.saturating_add(step) } else { 0 };
         let held = is_agent && hops > budget(call)?;
         let id = call.write(|desk| {
             let (team, Self { to, body, reply_to, links, .. }) =
@@ -202,10 +204,33 @@ fn sender(call: &Call<'_>, mut identities: Vec<Identity>, to: &[String]) -> Resu
         let has_them = |id| {
             all.iter().any(|team| team.id == id && to.iter().all(|name| team.member(name).is_ok()))
         };
+        let ours = all.iter().filter(|team| identities.iter().any(|it| it.team_id == team.id));
+        let members =
+            Vec::from_iter(ours.flat_map(|team| &team.members).map(|it| it.name.as_str()));
+        let is_known = |name: &&String| {
+            name.eq_ignore_ascii_case(EVERYONE) || all.iter().any(|it| it.member(name).is_ok())
+        };
+        if let Some(name) = to.iter().find(|name| !is_known(name)) {
+            let hint = format!("name one of: {}", members.join(", "));
+            return Err(Failure::new(format!("none of your teams has a member `{name}`"), hint));
+        }
         identities.retain(|it| has_them(it.team_id));
     }
     let unclear = || Failure::new(format!("you are in several teams: {teams}"), "name the team");
     identities.pop().filter(|_| identities.is_empty()).ok_or_else(unclear)
+}
+
+/// How many a message goes to.
+fn audience(call: &Call<'_>, sender: &Identity, to: &[String]) -> Result<u32> {
+    let count = if to.iter().any(|name| name.eq_ignore_ascii_case(EVERYONE)) {
+        call.read(|reader| reader.team(&sender.team_id.to_string()))?
+            .members
+            .len()
+            .saturating_sub(1)
+    } else {
+        to.len()
+    };
+    Ok(u32::try_from(count.max(1)).unwrap_or(u32::MAX))
 }
 
 /// The caller's only team, or else the only one that there is.

@@ -194,7 +194,8 @@ fn sit(
             {
                 return Err(other.refusal(&member.name));
             }
-            let agent = lineage.agent.clone().filter(|_| hold).or(member.agent.clone());
+            // A role is only borrowed: afterwards the seat is again that of the member's own kind.
+            let agent = member.agent.clone();
             let holder = holder.or(seats.holder(member.id));
             let conversation = seats.conversation(member.id, agent.as_deref());
             let was_reserved = seats.0.iter().any(|it| it.member == member.id && it.reserved);

@@ -7,8 +7,24 @@ use agents_api::{Caller, Origin};
 use serde::{Deserialize, Serialize};
 
 /// What stands between an agent and a command that it runs, by the 15 bytes that Linux keeps of a name.
-const GO_BETWEENS: [&str; 10] =
-    ["sh", "bash", "dash", "zsh", "fish", "env", "timeout", "bwrap", "codex-linux-san", "agents"];
+const GO_BETWEENS: [&str; 16] = [
+    "sh",
+    "bash",
+    "dash",
+    "zsh",
+    "fish",
+    "env",
+    "timeout",
+    "time",
+    "xargs",
+    "find",
+    "flock",
+    "make",
+    "just",
+    "bwrap",
+    "codex-linux-san",
+    "agents",
+];
 const INTERPRETERS: [&str; 3] = ["node", "bun", "deno"];
 const DEPTH: usize = 8;
 
