@@ -199,7 +199,8 @@ fn past_its_quota_a_relay_says_so_and_the_writer_keeps_its_data() {
     );
     laptop.fails(&["sync"], "quota");
     let status = laptop.status();
-    assert_eq!((&status["unsynced"], &status["unsynced_blobs"]), (&1.into(), &1.into()));
+    // The repository's history and its uncommitted work are a blob each.
+    assert_eq!((&status["unsynced"], &status["unsynced_blobs"]), (&1.into(), &2.into()));
     assert!(field(&status["relays"][0], "problem").contains("quota"));
 
     relay.stop();
@@ -241,7 +242,8 @@ fn an_upload_goes_on_from_where_it_broke_off() {
     relay.stop();
     repo.write("large", noise(1 << 20));
     laptop.propose(&server, Some(&repo), &["--no-sandbox"], "true");
-    let (path, sealed) = files_in(&laptop.space_dir().join("blobs")).remove(0);
+    let blobs = files_in(&laptop.space_dir().join("blobs"));
+    let (path, sealed) = blobs.into_iter().max_by_key(|(_, sealed)| sealed.len()).unwrap();
     let at_relay = relay.data().join(path.strip_prefix(&laptop.home).unwrap());
 
     // A start that is wrong shows that it is used: the whole then fails its hash, and is sent anew.
