@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use agents_shared::RecordId;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
@@ -18,7 +19,7 @@ use crate::{
 const BODY: &str = "body";
 
 /// Concurrent values of one field, or of one place in the body. Setting it again settles it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Conflict {
     /// A field's name, or a list's name and a key, such as `label:urgent`.
     pub field: String,
@@ -27,7 +28,7 @@ pub struct Conflict {
 }
 
 /// Something for a person to settle.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Dispute {
     /// The record, or one of those concerned.
     #[serde(flatten)]

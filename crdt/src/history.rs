@@ -1,6 +1,7 @@
 //! A record's edits in words: who changed what, and the revision that each one made.
 
 use agents_shared::{Millis, text};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -14,7 +15,7 @@ use crate::{
 const EXCERPT: usize = 80;
 
 /// One edit.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Version {
     /// What shows the record as this edit left it.
     pub revision: String,

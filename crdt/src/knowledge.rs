@@ -9,6 +9,7 @@ mod quote;
 mod retire;
 
 use agents_shared::{Millis, RecordId};
+use roaring::RoaringBitmap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +20,7 @@ pub use self::{
     retire::Retire,
 };
 use crate::{
-    Error, Invalid, Reader,
+    Error, Invalid, Reader, Span, Window,
     conflict::{self, Conflict},
     links::{Detail, TITLE},
     record::{Content, Kind},
@@ -40,6 +41,9 @@ pub(crate) const CONFIRMATION: &str = "confirmation";
 
 const PATH: &str = "path";
 pub(crate) const REPLACED_BY: &str = "replaced_by";
+
+/// Characters of a body that a list has.
+const PREVIEW: usize = 200;
 
 words! {
     /// What sort of thing a note says.
@@ -68,6 +72,7 @@ words! {
 words! {
     /// Only an active note is served. The others no longer hold, were wrong, or were merged into another.
     #[derive(Default)]
+    #[schemars(rename = "KnowledgeStatus")]
     pub enum Status { #[default] Active, Deprecated, Superseded, Archived }
 }
 
@@ -102,7 +107,7 @@ impl Scope {
 }
 
 /// A note as people see it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Knowledge {
     /// Its id.
     pub id: RecordId,
@@ -154,6 +159,7 @@ pub struct Knowledge {
 
 /// Which notes to list. A note must meet all of it.
 #[derive(Debug, Default, Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "KnowledgeFilter")]
 #[serde(default)]
 #[allow(
     missing_docs,
@@ -192,6 +198,19 @@ impl<'a> Reader<'a> {
         &self,
         filter: &Filter,
     ) -> Result<impl Iterator<Item = Result<Knowledge, Error>> + use<'a>, Error> {
+        let (reader, found) = (*self, self.matching_notes(filter)?);
+        Ok(self.view.records(Kind::Knowledge, found).map(move |filed| reader.to_note(filed?)))
+    }
+
+    /// Some notes of a list, each with only the start of its body.
+    pub fn note_window(&self, filter: &Filter, span: Span) -> Result<Window<Knowledge>, Error> {
+        self.window(Kind::Knowledge, &[self.matching_notes(filter)?], span, |filed| {
+            let note = self.to_note(filed)?;
+            Ok(Knowledge { body: note.body.chars().take(PREVIEW).collect(), ..note })
+        })
+    }
+
+    fn matching_notes(&self, filter: &Filter) -> Result<RoaringBitmap, Error> {
         let facets = [
             (!filter.all).then_some(Facet::Open),
             filter.r#type.map(Facet::Type),
@@ -205,8 +224,7 @@ impl<'a> Reader<'a> {
         if let Some(project) = &filter.project {
             found &= self.in_project(Kind::Knowledge, project)?;
         }
-        let reader = *self;
-        Ok(self.view.records(Kind::Knowledge, found).map(move |filed| reader.to_note(filed?)))
+        Ok(found)
     }
 
     fn to_note(self, filed: Filed) -> Result<Knowledge, Error> {

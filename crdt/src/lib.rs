@@ -39,9 +39,11 @@ pub mod span;
 pub mod task;
 pub mod team;
 pub mod view;
+mod window;
 
 pub use desk::{Desk, Target};
 pub use event::{Event, Unusable};
 pub use invalid::Invalid;
 pub use ledger::{Error, Ledger};
 pub use reader::Reader;
+pub use window::{Span, Window};

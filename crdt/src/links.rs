@@ -2,6 +2,7 @@
 
 use agents_shared::RecordId;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -19,7 +20,7 @@ pub(crate) const LINK: &str = "link";
 const SHOWN: usize = 200;
 
 /// Enough of a record to recognise it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Mention {
     /// Its id.
     pub id: RecordId,
@@ -32,7 +33,8 @@ pub struct Mention {
 }
 
 /// A record with those that it has to do with.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "{T}Detail")]
 pub struct Detail<T> {
     /// The record.
     #[serde(flatten)]
@@ -44,7 +46,7 @@ pub struct Detail<T> {
 }
 
 /// One end of a relation.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Related {
     /// `parent`, `child`, `blocked_by`, `blocks`, `links_to`, `linked_from`, `replaces` or `replaced_by`.
     pub relation: String,

@@ -7,11 +7,12 @@ mod letter;
 
 use agents_shared::{Millis, RecordId, limits, text};
 use roaring::RoaringBitmap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::letter::{Letter, Progress, Receipt};
 use crate::{
-    Desk, Error, Event, Invalid, Reader,
+    Desk, Error, Event, Invalid, Reader, Span, Window,
     links::{LINK, Mention},
     machine::is_name,
     record::{Content, Kind},
@@ -27,8 +28,11 @@ const HOPS: &str = "hops";
 const TO_EVERYONE: &str = "to_everyone";
 const TO: &str = "to";
 
+/// Characters of a body that a window has.
+const PREVIEW: usize = 4000;
+
 /// A message as people see it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Message {
     /// Its id.
     pub id: RecordId,
@@ -137,8 +141,7 @@ impl<'a> Reader<'a> {
         limit: usize,
     ) -> Result<Vec<Message>, Error> {
         let shelf = self.view.shelf(Kind::Message);
-        let mut found =
-            shelf.with_all([Facet::Party(team)].into_iter().chain(with.map(Facet::Party)));
+        let mut found = self.among_parties(team, with);
         if let Some(first) = thread {
             found &= RoaringBitmap::from_iter(self.view.number(Kind::Message, first)?)
                 | &*shelf.with(&Facet::Parent(first));
@@ -148,6 +151,26 @@ impl<'a> Reader<'a> {
             .iter()
             .map(|number| self.to_message(self.view.numbered(Kind::Message, number)?))
             .collect()
+    }
+
+    /// Some messages of a team, or of one of its members. A body that is cut off ends in an ellipsis.
+    pub fn message_window(
+        &self,
+        team: RecordId,
+        with: Option<RecordId>,
+        span: Span,
+    ) -> Result<Window<Message>, Error> {
+        self.window(Kind::Message, &[self.among_parties(team, with)], span, |filed| {
+            let mut message = self.to_message(filed)?;
+            if let Some((end, _)) = message.body.char_indices().nth(PREVIEW) {
+                message.body.replace_range(end.., "…");
+            }
+            Ok(message)
+        })
+    }
+
+    fn among_parties(&self, team: RecordId, with: Option<RecordId>) -> RoaringBitmap {
+        self.view.shelf(Kind::Message).with_all([team].into_iter().chain(with).map(Facet::Party))
     }
 
     fn to_message(self, Filed { number, id, record }: Filed) -> Result<Message, Error> {
@@ -289,6 +312,28 @@ impl Desk<'_> {
         for messages in messages.chunks(Receipt::MESSAGES) {
             self.announce(Event::Receipt(Receipt { member, progress, messages: messages.into() }));
         }
+    }
+
+    /// Notes that a person has read these messages, or all. Those that are not unread are passed over.
+    pub fn mark_read(
+        &mut self,
+        team: &str,
+        person: &str,
+        ids: Option<&[RecordId]>,
+    ) -> Result<(), Error> {
+        let member = self.team(team)?.member(person)?.clone();
+        if member.agent.is_some() {
+            return Err(Invalid::Needs("only an agent itself can read its messages").into());
+        }
+        let mut unread = self.view.shelf(Kind::Message).with_any(Progress::Read.lacking(member.id));
+        if let Some(ids) = ids {
+            let named = self.existing(Kind::Message, ids.iter().copied())?;
+            unread &= RoaringBitmap::from_iter(named.iter().map(|it| it.number));
+        }
+        let id = |number| Ok(self.view.numbered(Kind::Message, number)?.id);
+        let ids: Vec<_> = unread.iter().map(id).collect::<Result<_, Error>>()?;
+        self.acknowledge(member.id, Progress::Read, &ids);
+        Ok(())
     }
 
     fn task_or_note(&self, name: &str) -> Result<RecordId, Error> {

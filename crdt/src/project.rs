@@ -5,6 +5,7 @@ mod identity;
 
 use agents_shared::RecordId;
 use roaring::RoaringBitmap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::{change::Change, identity::Clues};
@@ -27,7 +28,7 @@ const CHECK: &str = "check";
 const HERE: &str = ".";
 
 /// A project as people see it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Project {
     /// Its id.
     pub id: RecordId,

@@ -9,6 +9,7 @@ mod schedule;
 use agents_log::blob::Blob;
 use agents_shared::{Millis, RecordId};
 use jiff::{SignedDuration, Timestamp, civil, tz::TimeZone};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
@@ -59,6 +60,7 @@ const MORNING: civil::Time = civil::time(9, 0, 0, 0);
 words! {
     /// Where a task stands.
     #[derive(Default)]
+    #[schemars(rename = "TaskStatus")]
     pub enum Status { #[default] Todo, Doing, Waiting, Done, Dropped }
 }
 
@@ -80,7 +82,7 @@ impl Status {
 }
 
 /// A task as people see it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Task {
     /// Its id.
     pub id: RecordId,
@@ -144,7 +146,7 @@ pub struct Task {
 }
 
 /// One item of a checklist.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Step {
     /// The same on every machine, which its place in the list need not be.
     pub id: String,
@@ -155,7 +157,8 @@ pub struct Step {
 }
 
 /// A dated line.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "DatedLine")]
 pub struct Note {
     /// When it was written.
     pub at: Millis,
@@ -164,7 +167,7 @@ pub struct Note {
 }
 
 /// Something that goes with a task.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Attachment {
     /// A link, a path, or the name of a file that travels with the task.
     pub target: String,

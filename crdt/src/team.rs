@@ -4,6 +4,7 @@
 //! ones while apart agree, and a new name changes nobody's inbox.
 
 use agents_shared::{RecordId, codec};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -37,7 +38,7 @@ pub struct Team {
 }
 
 /// One name in a team, with an inbox.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Member {
     /// Its id, which no other team's member has.
     pub id: RecordId,

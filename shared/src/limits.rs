@@ -64,3 +64,7 @@ pub const JOB_REQUEST_BYTES: usize = 2 << 20;
 pub const JOB_DECISIONS: usize = 300;
 /// How long a pairing ticket is good for.
 pub const PAIRING: Millis = 10 * MINUTE;
+/// How long a link to the console may wait to be used.
+pub const CONSOLE_LINK: Millis = 5 * MINUTE;
+/// How long a browser stays signed in.
+pub const CONSOLE_SESSION: Millis = 30 * DAY;

@@ -4,6 +4,7 @@ use std::fmt;
 
 use ed25519_dalek::Signer;
 use rand::CryptoRng;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Digest, Recipient, SealingKey, SecretKey};
@@ -37,7 +38,7 @@ impl Domain {
 }
 
 /// A key that checks signatures, tagged with its algorithm. Tag 1 is kept for P-256 passkeys.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub enum PublicKey {
     /// A compressed Edwards point.
     Ed25519(Digest),

@@ -2,12 +2,22 @@
 
 use std::{fmt::Write, path::Path};
 
-use agents_api::Home;
+use agents_api::{Catalog, Home};
 use agents_daemon::config::Config;
 use agents_harness::world;
 
 fn in_project(path: &str) -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn is_current(path: &str, content: &str) {
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(in_project(path), content).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(in_project(path)).unwrap() == content,
+        "{path} is stale: run `UPDATE_DOCS=1 cargo test --test e2e manual`"
+    );
 }
 
 fn describe(command: &clap::Command, name: &str, page: &mut String) {
@@ -54,13 +64,19 @@ fn the_command_reference_is_current() {
         program.build();
         describe(&program, program.get_name(), &mut page);
     }
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(in_project("docs/commands.md"), &page).unwrap();
+    is_current("docs/commands.md", &page);
+}
+
+#[test]
+fn the_schemas_behind_the_consoles_types_are_current() {
+    let mut catalog = Catalog::of_console();
+    catalog.add_value::<agents_providers::Happening>();
+    for (name, schema) in ["requests", "replies"].into_iter().zip(catalog.finish()) {
+        is_current(
+            &format!("ui/web/src/api/generated/{name}.schema.json"),
+            &format!("{schema:#}\n"),
+        );
     }
-    assert!(
-        std::fs::read_to_string(in_project("docs/commands.md")).unwrap() == page,
-        "run the command in its first lines"
-    );
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What a run leaves: checkpoints on its way, and an ending.
 
 use agents_log::blob::Blob;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// All that another attempt needs to go on from here.
@@ -35,7 +36,7 @@ pub struct Conversation {
 }
 
 /// What an agent has used.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Usage {
     /// Calls to the model.
     pub turns: u32,
@@ -70,7 +71,17 @@ pub struct Ending {
 
 /// Why a run ended. Of several endings the lowest counts.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    JsonSchema,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]

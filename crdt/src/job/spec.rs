@@ -2,6 +2,7 @@
 
 use agents_log::blob::Blob;
 use agents_shared::{Digest, Incarnation, JobId, Millis, PublicKey, RecordId, SpaceId, codec};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Checkpoint, Conversation, Work};
@@ -87,7 +88,7 @@ impl Spec {
 }
 
 /// One member of one team.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Role {
     /// The team.
     pub team: RecordId,
@@ -125,7 +126,7 @@ pub struct Bundle {
 }
 
 /// What a job does.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     /// Runs a program, with no shell in between.

@@ -2,12 +2,14 @@
 
 use agents_log::trust::Roster;
 use agents_shared::Millis;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Cause, Job, Refusal, Spec, Step, owner_of};
 
 /// A job's status.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, JsonSchema)]
+#[schemars(rename = "JobStatus")]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Status {

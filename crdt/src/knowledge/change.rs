@@ -18,6 +18,7 @@ use crate::{
 
 /// What to set on a note. Whatever is left out stays as it is.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "KnowledgeChange")]
 #[serde(default)]
 #[allow(
     missing_docs,

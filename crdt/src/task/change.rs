@@ -23,6 +23,7 @@ const TOO_LARGE: &str =
 
 /// What to set on a task. Whatever is left out stays as it is, and `none` clears a field.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "TaskChange")]
 #[serde(default)]
 #[allow(
     missing_docs,
@@ -71,7 +72,7 @@ pub struct Change {
 }
 
 /// A task after a change, and what followed from that.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Outcome {
     /// The task.
     #[serde(flatten)]

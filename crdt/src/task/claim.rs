@@ -6,6 +6,7 @@
 //! sets the end to 0, and the turn of each claim that it knows to have lost; neither can win after that.
 
 use agents_shared::{Millis, PublicKey, RecordId, limits};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{CLAIM, STATUS, Status};
@@ -18,7 +19,7 @@ use crate::{
 };
 
 /// Someone's hold on a task.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Claim {
     /// Who.
     pub by: String,

@@ -19,7 +19,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub use self::typed::typed;
 
 /// A day, `2027-03-04`, or a time in a zone, `2027-03-04T14:00:00+01:00[Europe/Rome]`.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, schemars::JsonSchema)]
+#[schemars(with = "String")]
 pub struct Due(When);
 
 #[derive(Debug, Clone, PartialEq, Eq)]

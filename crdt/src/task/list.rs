@@ -8,7 +8,7 @@ use strum::VariantArray;
 
 use super::{Priority, Status, Task};
 use crate::{
-    Error, Reader,
+    Error, Reader, Span, Window,
     record::Kind,
     view::{Facet, Relation},
 };
@@ -18,6 +18,7 @@ const SECTION: usize = 10;
 
 /// Which tasks to list. A task must meet all of it.
 #[derive(Debug, Default, Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "TaskFilter")]
 #[serde(default)]
 #[allow(
     missing_docs,
@@ -105,6 +106,13 @@ impl<'a> Reader<'a> {
         } else {
             vec![found]
         }))
+    }
+
+    /// Some tasks, abridged, of a list that goes by priority.
+    pub fn task_window(&self, filter: &Filter, span: Span) -> Result<Window<Task>, Error> {
+        let found = self.matching(filter)?;
+        let groups = self.by_priority(&if filter.ready { self.ready(&found)? } else { found });
+        self.window(Kind::Task, &groups, span, |filed| Ok(self.to_task(filed)?.abridged()))
     }
 
     /// All tasks, oldest first.

@@ -4,8 +4,9 @@ use std::{
     borrow::Cow,
     io::{BufRead, BufReader, Write},
     os::unix::net::UnixStream,
-    path::Path,
+    path::{Path, PathBuf},
     process::{Child, Command, Stdio},
+    sync::OnceLock,
     time::Duration,
 };
 
@@ -13,6 +14,9 @@ use crate::{Failure, Hint, Home, Operation, Origin, REQUEST_LIMIT, Request, Resu
 
 /// A daemon's log is started afresh once it is this large.
 const LOG_LIMIT: u64 = 4 << 20;
+
+/// What is started as the daemon, if not this very program.
+static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
 
 /// A connection to a node's daemon.
 pub struct Client {
@@ -24,6 +28,11 @@ pub struct Client {
 impl Client {
     /// The exit code of a daemon that found another process holding the home.
     pub const HOME_IS_BUSY: u8 = 75;
+
+    /// Names the `agents` command, for a program that is not it. Only the first call counts.
+    pub fn use_program(program: PathBuf) {
+        let _ = PROGRAM.set(program);
+    }
 
     /// Connects if a daemon is running.
     pub fn connect(home: &Home) -> Option<Self> {
@@ -37,7 +46,7 @@ impl Client {
             .map(|stream| Self { stream: BufReader::new(stream), origin: Origin::here() })
     }
 
-    /// Connects, first starting this very program as the daemon if need be.
+    /// Connects, first starting the daemon if need be.
     pub fn start(home: &Home) -> Result<Self> {
         let mut daemon: Option<Child> = None;
         loop {
@@ -102,7 +111,7 @@ fn spawn_daemon(home: &Home) -> Result<Child> {
         .append(!overgrown)
         .truncate(overgrown)
         .open(home.daemon_log());
-    let mut command = Command::new(std::env::current_exe()?);
+    let mut command = Command::new(PROGRAM.get().cloned().map_or_else(std::env::current_exe, Ok)?);
     if home.data == home.config {
         command.env(Home::VARIABLE, &home.data);
     }

@@ -2,13 +2,14 @@
 
 use std::fmt::Display;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The result of anything that a person asked for.
 pub type Result<T> = std::result::Result<T, Failure>;
 
 /// Any error converts into one, so it is not a [`std::error::Error`] itself.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Failure {
     /// What went wrong.
     pub message: String,

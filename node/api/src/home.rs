@@ -85,6 +85,11 @@ impl Home {
         self.data.join("delivery")
     }
 
+    /// The console's address, and the browsers that were let in.
+    pub fn console(&self) -> PathBuf {
+        self.data.join("console")
+    }
+
     /// What was typed in an editor and could not be saved.
     pub fn drafts(&self) -> PathBuf {
         self.data.join("drafts")

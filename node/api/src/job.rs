@@ -6,15 +6,19 @@ use std::path::PathBuf;
 pub use agents_crdt::job::{
     Action, Approval, Bundle, Cause, Mode, Role, Sandbox, Spec, Status, Terms, Usage,
 };
-use agents_shared::{JobId, Millis, RecordId};
+use agents_shared::{Digest, JobId, Millis, RecordId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::{form::Form, request::Request};
+
 crate::operations! {
     "job.propose": Propose => Job, for Cli, Mcp;
-    "job.show": Show => Job, for Cli, Mcp;
+    "job.show": Show => Job, for Cli, Mcp, Console;
     "job.spec": ReadSpec => Spec, for Cli;
-    "job.list": List => Vec<Job>, for Cli, Mcp;
+    "job.list": List => Vec<Job>, for Cli, Mcp, Console;
+    "job.waiting": ListWaiting => Vec<Waiting>, for Cli, Console;
+    "job.form": ReadForm => Form, for Console;
     "job.approve": Approve => Job, for Cli;
     "job.withdraw": Withdraw => Job, for Cli;
     "job.yield": Yield => Job, for Cli;
@@ -152,10 +156,65 @@ pub struct ReadSpec {
 }
 
 /// Lists jobs, newest first.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct List {
     /// At most this many.
     pub limit: Option<usize>,
+}
+
+/// Lists requests first, since their jobs stand still and they expire soon, and then proposals. Within
+/// each, the oldest comes first.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ListWaiting {}
+
+/// An attempt that waits for a signature, or for the answer to a request.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Waiting {
+    /// The attempt.
+    pub job: Job,
+    /// The request, unless it is the attempt that is to be signed.
+    pub request: Option<Request>,
+}
+
+/// Reads what a signature would cover. Whoever signs makes the form anew, from the bytes that they sign.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ReadForm {
+    /// Which attempt.
+    pub id: JobId,
+    /// One of its open requests, in place of its spec.
+    pub request: Option<Digest>,
+}
+
+/// What a job has changed since it was proposed.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Diff {
+    /// The job.
+    pub id: JobId,
+    /// The attempt.
+    pub attempt: u32,
+    /// Where that stands.
+    pub status: Status,
+    /// When the checkpoint was made that this goes by.
+    pub saved_at: Option<Millis>,
+    /// The commit before.
+    pub from: String,
+    /// The commit after.
+    pub to: Option<String>,
+    /// What differs.
+    pub files: Vec<ChangedFile>,
+    /// The same as git writes it, unless only the files were asked for.
+    pub patch: Option<String>,
+}
+
+/// What happened to one file.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct ChangedFile {
+    /// Where it is.
+    pub path: String,
+    /// Lines, unless it is binary.
+    pub added: Option<u64>,
+    /// Likewise.
+    pub removed: Option<u64>,
 }
 
 /// Passes on an approver's signature.
@@ -248,7 +307,7 @@ pub struct Delivery {
 }
 
 /// A job as people see it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Job {
     /// Its id, which is that of its first attempt.
     pub id: JobId,
@@ -263,7 +322,7 @@ pub struct Job {
     /// A later attempt that waits for a signature.
     pub pending: Option<Box<Job>>,
     /// What it asks, and waits for an answer to.
-    pub requests: Vec<crate::request::Request>,
+    pub requests: Vec<Request>,
     /// The task that it reports to.
     pub task: Option<RecordId>,
     /// The member that its agent is.

@@ -8,14 +8,15 @@ use agents_shared::RecordId;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::record::{Detail, Mention, Page, Target};
+use crate::record::{Detail, Mention, Page, Span, Target, Window};
 
 crate::operations! {
-    "knowledge.add": Add => Knowledge, for Cli, Mcp;
-    "knowledge.amend": Amend => Knowledge, for Cli, Mcp;
-    "knowledge.retire": Retire => Vec<Mention>, for Cli, Mcp;
-    "knowledge.show": Show => Detail<Knowledge>, for Cli, Mcp;
+    "knowledge.add": Add => Knowledge, for Cli, Mcp, Console;
+    "knowledge.amend": Amend => Knowledge, for Cli, Mcp, Console;
+    "knowledge.retire": Retire => Vec<Mention>, for Cli, Mcp, Console;
+    "knowledge.show": Show => Detail<Knowledge>, for Cli, Mcp, Console;
     "knowledge.list": List => Vec<Knowledge>, for Cli, Mcp;
+    "knowledge.window": ReadWindow => Window<Knowledge>, for Console;
     "knowledge.context": Context => Recalled, for Cli, Mcp;
     "knowledge.wording": ReadWording => Wording, for Cli;
     "knowledge.confirm": Confirm => Knowledge, for Cli;
@@ -56,6 +57,16 @@ pub struct List {
     /// How many.
     #[serde(flatten)]
     pub page: Page,
+}
+
+/// Reads some notes, each with only the start of its body, of a list that has the newest first.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ReadWindow {
+    /// Which list.
+    pub filter: Filter,
+    /// Which part of it.
+    #[serde(flatten)]
+    pub span: Span,
 }
 
 /// Puts together what an agent should know for a piece of work.

@@ -3,9 +3,13 @@
 //! On the daemon's Unix socket a request is one line of JSON, `{"op": NAME, "args": {...}}` with an
 //! optional `origin`, and is answered by one line, `{"Ok": ...}` or `{"Err": {"message": ..., "hint": ...}}`.
 
+mod catalog;
 mod client;
+pub mod console;
 pub mod delivery;
+pub mod errand;
 mod failure;
+pub mod form;
 mod home;
 pub mod job;
 pub mod knowledge;
@@ -13,6 +17,7 @@ pub mod log;
 pub mod message;
 pub mod node;
 mod origin;
+pub mod phrase;
 pub mod project;
 pub mod record;
 pub mod request;
@@ -25,6 +30,7 @@ pub mod team;
 
 use std::borrow::Cow;
 
+pub use catalog::Catalog;
 pub use client::Client;
 pub use failure::{Failure, Hint, Result};
 pub use home::Home;
@@ -57,13 +63,38 @@ pub struct Request<'a, A> {
     pub origin: Cow<'a, Origin>,
 }
 
+/// How each module adds to a [`Catalog`].
+const MODULES: [fn(&mut Catalog); 15] = [
+    console::register,
+    delivery::register,
+    job::register,
+    knowledge::register,
+    log::register,
+    message::register,
+    node::register,
+    project::register,
+    record::register,
+    request::register,
+    roster::register,
+    search::register,
+    sync::register,
+    task::register,
+    team::register,
+];
+
 macro_rules! operations {
-    ($($name:literal: $request:ty => $reply:ty, for $($caller:ident),*;)*) => {$(
-        impl $crate::Operation for $request {
+    ($($name:literal: $request:ty => $reply:ty, for $($caller:ident),*;)*) => {
+        $(impl $crate::Operation for $request {
             const NAME: &'static str = $name;
             const CALLERS: &'static [$crate::Caller] = &[$($crate::Caller::$caller),*];
             type Reply = $reply;
+        })*
+
+        pub(crate) fn register(_catalog: &mut $crate::Catalog) {
+            $($($crate::operations!(@register $caller, _catalog, $request);)*)*
         }
-    )*};
+    };
+    (@register Console, $catalog:ident, $request:ty) => { $catalog.add::<$request>() };
+    (@register $other:ident, $catalog:ident, $request:ty) => {};
 }
 use operations;

@@ -1,11 +1,15 @@
 //! The log itself.
 
 use agents_shared::{EntryId, Millis};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::record::{Span, Window};
 
 crate::operations! {
     "log.show": Show => Vec<Line>, for Cli;
     "log.follow": Follow => Vec<Line>, for Cli;
+    "log.window": ReadWindow => Window<Line>, for Console;
     "log.verify": Verify => Verdict, for Cli;
     "log.rebuild": Rebuild => (), for Cli;
 }
@@ -26,6 +30,10 @@ pub struct Follow {
     pub after: EntryId,
 }
 
+/// Reads some entries, of a list that has those first which this node got last.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ReadWindow(pub Span);
+
 /// Checks every checksum, hash and signature, and sets right what it can.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Verify {}
@@ -35,7 +43,8 @@ pub struct Verify {}
 pub struct Rebuild {}
 
 /// One entry.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "LogLine")]
 pub struct Line {
     /// The entry.
     pub id: EntryId,
@@ -49,6 +58,8 @@ pub struct Line {
     pub subject: Option<String>,
     /// What it does.
     pub summary: String,
+    /// Whether a relay has confirmed it; without a relay, a peer.
+    pub synced: bool,
 }
 
 /// What a check found.

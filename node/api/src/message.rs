@@ -6,14 +6,19 @@ use agents_shared::{Millis, RecordId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::team::Who;
+use crate::{
+    record::{Span, Window},
+    team::Who,
+};
 
 crate::operations! {
-    "message.send": Send => Sent, for Cli, Mcp, Job;
+    "message.send": Send => Sent, for Cli, Mcp, Job, Console;
     "message.take": Take => Vec<Message>, for Cli, Mcp;
     "message.acknowledge": Acknowledge => (), for Cli, Mcp;
-    "message.history": History => Vec<Message>, for Cli, Mcp;
-    "message.show": Show => Message, for Cli, Mcp;
+    "message.history": History => Vec<Message>, for Cli, Mcp, Console;
+    "message.window": ReadWindow => Window<Message>, for Console;
+    "message.mark_read": MarkRead => (), for Console;
+    "message.show": Show => Message, for Cli, Mcp, Console;
     "message.prompted": Prompted => (), for Cli;
 }
 
@@ -36,7 +41,7 @@ pub struct Send {
 }
 
 /// A message that is in the log.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Sent {
     /// The message.
     #[serde(flatten)]
@@ -86,6 +91,29 @@ pub struct History {
     pub thread: Option<String>,
     /// Only the last so many
     pub limit: Option<usize>,
+}
+
+/// Reads some of a team's messages, each cut off after a few pages, of a list that has the newest first.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ReadWindow {
+    /// The team.
+    pub team: String,
+    /// Only those from or to this member.
+    pub with: Option<String>,
+    /// Which part of the list.
+    #[serde(flatten)]
+    pub span: Span,
+}
+
+/// Marks messages as read by a person who has had them on the screen. It refuses to for an agent.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct MarkRead {
+    /// The team.
+    pub team: String,
+    /// The person.
+    pub member: String,
+    /// The messages, or else all that are unread.
+    pub ids: Option<Vec<RecordId>>,
 }
 
 /// Reads a message, with its receipts. It marks nothing as read.

@@ -1,25 +1,26 @@
 //! This machine and the others.
 
 use agents_shared::{Digest, Millis, PublicKey, SpaceId};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 crate::operations! {
     "node.presence": Probe => Option<Presence>, for Cli;
-    "node.survey": Survey => Vec<Surveyed>, for Cli;
+    "node.survey": Survey => Vec<Surveyed>, for Cli, Console;
     "node.choose": Choose => Node, for Cli, Mcp;
-    "node.status": Inspect => Status, for Cli;
-    "node.list": List => Vec<Node>, for Cli;
+    "node.status": Inspect => Status, for Cli, Console;
+    "node.list": List => Vec<Node>, for Cli, Console;
     "node.find": Find => Node, for Cli;
     "node.probe": TestSandbox => Vec<Check>, for Cli;
     "node.stop": Stop => (), for Cli;
 }
 
 /// Reports on this node.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Inspect {}
 
 /// Lists every machine that was ever admitted.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct List {}
 
 /// Finds a machine that is a member.
@@ -34,7 +35,7 @@ pub struct Find {
 pub struct TestSandbox {}
 
 /// One thing that should hold on this machine.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Check {
     /// Its name.
     pub check: String,
@@ -53,7 +54,8 @@ pub struct Check {
 pub struct Stop {}
 
 /// The state of this node.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "NodeStatus")]
 pub struct Status {
     /// Its name.
     pub name: String,
@@ -90,7 +92,7 @@ pub struct Status {
 }
 
 /// How many there are of something.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Count {
     /// Of what.
     pub what: String,
@@ -99,7 +101,7 @@ pub struct Count {
 }
 
 /// The state of one relay.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Relay {
     /// Its address.
     pub url: String,
@@ -112,7 +114,8 @@ pub struct Relay {
 }
 
 /// A machine.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Machine")]
 pub struct Node {
     /// What it calls itself, or the start of its key until it has said.
     pub name: String,
@@ -140,11 +143,11 @@ pub struct Probe {
 }
 
 /// Lists the machines, each with its presence if it answers at once.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Survey {}
 
 /// A machine, and how it is placed.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Surveyed {
     /// The machine.
     #[serde(flatten)]
@@ -167,7 +170,7 @@ pub struct Choose {
 }
 
 /// How a machine is placed to run jobs at this moment. It never enters the log.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Presence {
     /// Its load average of the last minute, for each core.
     pub load: f32,
@@ -186,7 +189,7 @@ pub struct Presence {
 }
 
 /// One coding agent on one machine.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Provider {
     /// What a job calls it.
     pub name: String,

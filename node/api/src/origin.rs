@@ -13,6 +13,8 @@ pub enum Caller {
     Cli,
     /// An agent, through `agents mcp`.
     Mcp,
+    /// The console's page. The daemon sees that for itself.
+    Console,
     /// A job, through the socket that it has for its role. The daemon sees that for itself.
     Job,
 }

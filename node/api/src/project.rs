@@ -1,13 +1,14 @@
 //! Projects. A `name` may also be the start of an id, or `.` for the project of the caller's folder.
 
 pub use agents_crdt::project::{Change, Project};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 crate::operations! {
     "project.add": Add => Project, for Cli;
     "project.edit": Edit => Project, for Cli;
     "project.show": Show => Project, for Cli, Mcp;
-    "project.list": List => Vec<Project>, for Cli, Mcp;
+    "project.list": List => Vec<Project>, for Cli, Mcp, Console;
 }
 
 /// Adds a project, which needs a name.
@@ -31,5 +32,5 @@ pub struct Show {
 }
 
 /// Lists projects by name.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct List {}

@@ -1,7 +1,7 @@
 //! What tasks, knowledge and projects have in common.
 
 pub use agents_crdt::{
-    Target,
+    Span, Target, Window,
     conflict::{Conflict, Dispute, Problem},
     history::Version,
     links::{Detail, Mention, Related},
@@ -11,9 +11,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 crate::operations! {
-    "record.history": History => Vec<Version>, for Cli, Mcp;
-    "record.conflicts": Conflicts => Vec<Dispute>, for Cli;
-    "record.settle": Settle => Mention, for Cli;
+    "record.history": History => Vec<Version>, for Cli, Mcp, Console;
+    "record.conflicts": Conflicts => Vec<Dispute>, for Cli, Console;
+    "record.settle": Settle => Mention, for Cli, Console;
 }
 
 /// A stretch of a list.
@@ -36,7 +36,7 @@ impl Page {
 }
 
 /// Lists a record's edits, oldest first.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct History {
     /// Its kind.
     pub kind: Kind,
@@ -45,11 +45,11 @@ pub struct History {
 }
 
 /// Lists what machines that were apart did differently.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Conflicts {}
 
 /// Keeps one of a field's concurrent values.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Settle {
     /// The record's kind.
     pub kind: Kind,

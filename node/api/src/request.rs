@@ -2,6 +2,7 @@
 
 pub use agents_crdt::job::{Consent, Scope, gist};
 use agents_shared::{Digest, JobId, Millis};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -9,7 +10,7 @@ crate::operations! {
     "request.read": Read => agents_crdt::job::Request, for Cli;
     "request.allow": Allow => (), for Cli;
     "request.deny": Deny => Digest, for Cli;
-    "request.decisions": Decisions => Vec<Decision>, for Cli;
+    "request.decisions": Decisions => Vec<Decision>, for Cli, Console;
 }
 
 /// Reads what a consent would sign.
@@ -42,7 +43,7 @@ pub struct Deny {
 }
 
 /// Lists decisions, oldest first.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Decisions {
     /// Those of this job, and not of all.
     pub job: Option<String>,
@@ -51,7 +52,8 @@ pub struct Decisions {
 }
 
 /// A request that waits for an answer.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "JobRequest")]
 pub struct Request {
     /// Its id.
     pub id: Digest,
@@ -68,7 +70,7 @@ pub struct Request {
 }
 
 /// What became of one use of a tool.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Decision {
     /// The job.
     pub job: JobId,

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::record::{Kind, Page};
 
 crate::operations! {
-    "search": Search => Vec<Hit>, for Cli, Mcp;
+    "search": Search => Vec<Hit>, for Cli, Mcp, Console;
 }
 
 /// Finds the records that have all the words, or else any of them, best first.
@@ -30,7 +30,7 @@ pub struct Search {
 }
 
 /// A record that was found.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Hit {
     /// Its id.
     pub id: RecordId,

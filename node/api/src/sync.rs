@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use agents_log::net::RelayTicket;
 use agents_shared::Millis;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 crate::operations! {
-    "sync.now": Now => Synced, for Cli;
-    "sync.pause": Pause => (), for Cli;
+    "sync.now": Now => Synced, for Cli, Console;
+    "sync.pause": Pause => (), for Cli, Console;
     "sync.export": Export => Counts, for Cli;
     "sync.import": Import => Counts, for Cli;
     "sync.backup": Backup => Counts, for Cli;
@@ -18,14 +19,14 @@ crate::operations! {
 
 /// Returns once this node and its relays, or failing those its peers, hold the same entries and the
 /// view shows them.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Now {
     /// When to give up, even if entries are still flowing.
     pub timeout: Option<Millis>,
 }
 
 /// Switches all connections off or on, until the next such request.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Pause {
     /// Off if true.
     pub paused: bool,
@@ -67,7 +68,7 @@ pub struct RemoveRelay {
 }
 
 /// Whom this node is level with.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Synced {
     /// Relays and machines.
     pub with: Vec<String>,

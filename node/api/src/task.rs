@@ -11,15 +11,16 @@ use jiff::{ZonedDateTime, civil::Date};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::record::{Detail, Page, Target};
+use crate::record::{Detail, Page, Span, Target, Window};
 
 crate::operations! {
-    "task.add": Add => Task, for Cli, Mcp;
-    "task.edit": Edit => Outcome, for Cli, Mcp;
-    "task.show": Show => Detail<Task>, for Cli, Mcp;
+    "task.add": Add => Task, for Cli, Mcp, Console;
+    "task.edit": Edit => Outcome, for Cli, Mcp, Console;
+    "task.show": Show => Detail<Task>, for Cli, Mcp, Console;
     "task.list": List => Vec<Task>, for Cli, Mcp;
+    "task.window": ReadWindow => Window<Task>, for Console;
     "task.claim": Claim => Task, for Cli, Mcp;
-    "task.release": Release => Task, for Cli, Mcp;
+    "task.release": Release => Task, for Cli, Mcp, Console;
     "task.lost_claims": LostClaims => Vec<LostClaim>, for Cli, Mcp;
     "task.brief": Brief => Briefing, for Cli, Mcp;
     "task.attach": Attach => Task, for Cli;
@@ -61,6 +62,16 @@ pub struct List {
     pub page: Page,
 }
 
+/// Reads some tasks, abridged, of a list that goes by priority and then has the newest first.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ReadWindow {
+    /// Which list.
+    pub filter: Filter,
+    /// Which part of it.
+    #[serde(flatten)]
+    pub span: Span,
+}
+
 /// Claims a task, or renews a claim. It fails while someone else holds it.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Claim {
@@ -73,7 +84,7 @@ pub struct Claim {
 }
 
 /// Gives a claim up.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Release {
     /// On which task.
     pub id: String,

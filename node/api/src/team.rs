@@ -6,12 +6,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 crate::operations! {
-    "team.join": Join => Identity, for Cli, Mcp;
+    "team.join": Join => Identity, for Cli, Mcp, Console;
     "team.leave": Leave => Vec<Identity>, for Cli, Mcp;
     "team.rename": Rename => Team, for Cli;
     "team.delete": Delete => Team, for Cli;
-    "team.list": List => Vec<Roll>, for Cli, Mcp;
-    "team.whoami": WhoAmI => Vec<Identity>, for Cli, Mcp;
+    "team.list": List => Vec<Roll>, for Cli, Mcp, Console;
+    "team.whoami": WhoAmI => Vec<Identity>, for Cli, Mcp, Console;
     "team.actas": ActAs => Vec<Identity>, for Cli, Mcp;
     "team.drop": DropRole => Vec<Identity>, for Cli, Mcp;
 }
@@ -71,7 +71,7 @@ pub struct List {
 }
 
 /// Lists the members that the caller may be.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct WhoAmI {}
 
 /// Makes the caller's session the one that is this member on this machine, until it drops that or ends.
@@ -83,7 +83,7 @@ pub struct ActAs(pub Who);
 pub struct DropRole(pub Who);
 
 /// One member of one team.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Identity {
     /// The team's name.
     pub team: String,
@@ -99,7 +99,7 @@ pub struct Identity {
 }
 
 /// A team, with who is there.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Roll {
     /// Its id.
     pub id: RecordId,
@@ -109,8 +109,14 @@ pub struct Roll {
     pub members: Vec<Present>,
 }
 
+impl From<Roll> for Team {
+    fn from(Roll { id, name, members }: Roll) -> Self {
+        Self { id, name, members: members.into_iter().map(|it| it.member).collect() }
+    }
+}
+
 /// A member, and whether it is there.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Present {
     /// The member.
     #[serde(flatten)]
@@ -121,7 +127,17 @@ pub struct Present {
 
 /// How soon a member will see a message, the latest first.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]

@@ -25,6 +25,7 @@ mod approve;
 mod backup;
 mod conflicts;
 mod connect;
+mod console;
 mod context;
 mod delivery;
 mod demo;
@@ -110,6 +111,7 @@ commands! {
     Erase => erase,
     Backup => backup,
     Restore => restore,
+    Console => console,
     Doctor => doctor,
     Demo => demo,
 }

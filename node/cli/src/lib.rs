@@ -9,6 +9,10 @@ mod show;
 
 use std::process::ExitCode;
 
+use agents_api::{
+    Failure, Home, Result,
+    errand::{Errand, Screen},
+};
 use agents_runner::{init, probe};
 use agents_shared::text;
 use clap::Parser;
@@ -50,6 +54,17 @@ pub fn main() -> ExitCode {
         anstream::eprintln!("{HINT}hint:{HINT:#} {}", text::block(&hint));
     }
     ExitCode::FAILURE
+}
+
+/// Runs an errand as the command that it is, with a window for its terminal.
+pub fn run_errand(home: Home, errand: &Errand, screen: &dyn Screen) -> Result<()> {
+    let parsed = Cli::try_parse_from(["agents".into()].into_iter().chain(errand.arguments()));
+    let Cli { command, .. } = parsed.map_err(|error| {
+        let said = error.to_string();
+        let cause = said.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        Failure::new(cause, "correct that, and try again")
+    })?;
+    command.run(&mut Shell::for_errand(home, screen))
 }
 
 /// The command line's definition, from which its reference is generated.

@@ -76,6 +76,10 @@ impl Signer {
     /// The key, once the person has had the chance to say no to what they were just shown. Typing the
     /// passphrase is that chance, and a script that passes it in a file has decided already.
     pub(crate) fn consent(&self, shell: &Shell, question: &str) -> Result<&SigningKey> {
+        if let Some(screen) = shell.screen {
+            let seed = screen.unlock(question, &self.locked)?;
+            return Ok(self.key.get_or_init(|| SigningKey::from_seed(&seed)));
+        }
         if self.key.get().is_some() && std::io::stdin().is_terminal() {
             shell.confirm(question)?;
         }
@@ -90,9 +94,12 @@ impl Signer {
     }
 }
 
-impl Shell {
+impl Shell<'_> {
     pub(crate) fn new_passphrase(&self) -> Result<Zeroizing<String>> {
-        new_passphrase(self.options.passphrase_file.as_deref(), "--passphrase-file")
+        match self.screen {
+            Some(screen) => screen.new_passphrase(),
+            None => new_passphrase(self.options.passphrase_file.as_deref(), "--passphrase-file"),
+        }
     }
 
     /// This machine's approver key, still locked.

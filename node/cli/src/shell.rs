@@ -1,4 +1,4 @@
-//! What every command has at hand: the home, the daemon, and the person at the terminal.
+//! What every command has at hand: the home, the daemon, and the person at the terminal or a window.
 
 use std::{
     fmt::Display,
@@ -7,14 +7,19 @@ use std::{
     time::Duration,
 };
 
-use agents_api::{Client, Failure, Hint, Home, Operation, Result, Scratch};
+use agents_api::{
+    Client, Failure, Hint, Home, Operation, Result, Scratch,
+    errand::{Screen, Update},
+    form::Form,
+};
 use agents_shared::text;
+use anstream::adapter::strip_str;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-use crate::show::WARNING;
+use crate::show::{self, WARNING};
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(next_help_heading = "Options for every command")]
 pub(crate) struct Options {
     /// Print JSON: one value, or for a stream one on each line
@@ -28,15 +33,22 @@ pub(crate) struct Options {
     pub(crate) passphrase_file: Option<PathBuf>,
 }
 
-pub(crate) struct Shell {
+pub(crate) struct Shell<'a> {
     pub(crate) home: Home,
     pub(crate) options: Options,
+    /// For an errand: what stands in for the terminal.
+    pub(crate) screen: Option<&'a dyn Screen>,
     client: Option<Client>,
 }
 
-impl Shell {
+impl<'a> Shell<'a> {
     pub(crate) fn new(options: Options) -> Result<Self> {
-        Ok(Self { home: Home::locate()?, options, client: None })
+        Ok(Self { home: Home::locate()?, options, screen: None, client: None })
+    }
+
+    pub(crate) fn for_errand(home: Home, screen: &'a dyn Screen) -> Self {
+        let options = Options { json: true, ..Options::default() };
+        Self { home, options, screen: Some(screen), client: None }
     }
 
     /// Has the daemon perform an operation, starting it if need be.
@@ -81,6 +93,10 @@ impl Shell {
         value: &impl Serialize,
         for_people: impl FnOnce() -> String,
     ) -> Result<()> {
+        if let Some(screen) = self.screen {
+            screen.tell(Update::Value { value: serde_json::to_value(value)? });
+            return Ok(());
+        }
         let mut text = if self.options.json { serde_json::to_string(value)? } else { for_people() };
         if !text.is_empty() && !text.ends_with('\n') {
             text.push('\n');
@@ -95,16 +111,56 @@ impl Shell {
 
     /// Tells the person something that is not the command's result.
     pub(crate) fn note(&self, text: impl Display) {
-        anstream::eprintln!("{text}");
+        match self.screen {
+            Some(screen) => {
+                screen.tell(Update::Note { text: strip_str(text.to_string().trim()).to_string() })
+            }
+            None => anstream::eprintln!("{text}"),
+        }
     }
 
     pub(crate) fn warn(&self, warning: impl Display) {
-        anstream::eprintln!("{WARNING}warning:{WARNING:#} {}", text::block(&warning.to_string()));
+        let text = text::block(&warning.to_string());
+        match self.screen {
+            Some(screen) => screen.tell(Update::Warning { text }),
+            None => anstream::eprintln!("{WARNING}warning:{WARNING:#} {text}"),
+        }
+    }
+
+    /// Shows what is about to be signed.
+    pub(crate) fn show(&self, form: &Form) {
+        match self.screen {
+            Some(screen) => screen.show(form),
+            None => self.note(show::form(form)),
+        }
+    }
+
+    /// Fails once an errand's window has been closed, which on a terminal Ctrl-C sees to.
+    pub(crate) fn check_watched(&self) -> Result<()> {
+        match self.screen.is_some_and(Screen::is_gone) {
+            true => Err(Failure::new("its window was closed", "start it again")),
+            false => Ok(()),
+        }
+    }
+
+    /// Gives up a long wait as [`Self::check_watched`] says.
+    pub(crate) async fn while_watched<T>(
+        &self,
+        wait: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let mut wait = std::pin::pin!(wait);
+        loop {
+            match tokio::time::timeout(Duration::from_millis(200), &mut wait).await {
+                Ok(outcome) => return outcome,
+                Err(_) => self.check_watched()?,
+            }
+        }
     }
 
     /// A spinner on the terminal, until it is dropped.
     pub(crate) fn progress(&self, work: &'static str) -> ProgressBar {
-        if !io::stderr().is_terminal() {
+        self.screen.inspect(|screen| screen.tell(Update::Progress { text: work.into() }));
+        if self.screen.is_some() || !io::stderr().is_terminal() {
             return ProgressBar::hidden();
         }
         let style =
@@ -121,6 +177,8 @@ impl Shell {
     pub(crate) fn confirm(&self, question: &str) -> Result<()> {
         if self.options.yes {
             return Ok(());
+        } else if let Some(screen) = self.screen {
+            return screen.confirm(question);
         }
         if !io::stdin().is_terminal() {
             return Err(Failure::new(
@@ -134,16 +192,6 @@ impl Shell {
         match answer.trim().to_lowercase().as_str() {
             "y" | "yes" => Ok(()),
             _ => Err(Failure::new("not confirmed", "nothing was changed")),
-        }
-    }
-
-    /// Gives a person who has been shown something the chance to say no. Typing the passphrase is
-    /// that chance, and a script that passes it in a file has decided already.
-    pub(crate) fn confirm_signature(&self, question: &str) -> Result<()> {
-        if self.options.passphrase_file.is_some() && io::stdin().is_terminal() {
-            self.confirm(question)
-        } else {
-            Ok(())
         }
     }
 

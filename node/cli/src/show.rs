@@ -1,10 +1,11 @@
 //! Output for people. All text that came from the log passes through here, and is made harmless.
 
-use std::{fmt::Display, io::Write};
+use std::io::Write;
 
-use agents_shared::{Millis, text};
+use agents_api::form::{Field, Form};
+pub(crate) use agents_api::phrase::{count, dollars, duration, excerpt, instant, optional, time};
+use agents_shared::text;
 use anstyle::{AnsiColor, Style};
-use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use tabwriter::TabWriter;
 
 pub(crate) const ERROR: Style = AnsiColor::Red.on_default().bold();
@@ -70,6 +71,17 @@ pub(crate) fn page<'a>(
     format!("{STRONG}{}{STRONG:#}\n{}{body}", text::line(title), fields(pairs))
 }
 
+/// The margin keeps a text from passing as a field, and the fields come last so that a long text cannot
+/// push them off the screen.
+pub(crate) fn form(form: &Form) -> String {
+    let quoted = |Field { name, value, .. }: &Field| {
+        let lines: String = value.split('\n').map(|line| format!("  | {line}\n")).collect();
+        format!("{STRONG}{name}{STRONG:#}\n{lines}\n")
+    };
+    let pairs = form.fields.iter().map(|field| (field.name.as_str(), field.value.clone()));
+    form.texts.iter().map(quoted).collect::<String>() + &fields(pairs)
+}
+
 fn align(cells: &str) -> String {
     let mut aligned = Vec::new();
     let mut writer = TabWriter::new(&mut aligned).ansi(true);
@@ -79,42 +91,4 @@ fn align(cells: &str) -> String {
         .expect("writing to memory succeeds");
     drop(writer);
     String::from_utf8_lossy(&aligned).lines().map(|line| format!("{}\n", line.trim_end())).collect()
-}
-
-/// The value, or nothing.
-pub(crate) fn optional(value: Option<impl Display>) -> String {
-    value.map(|value| value.to_string()).unwrap_or_default()
-}
-
-/// Local time, to the minute.
-pub(crate) fn time(at: Millis) -> String {
-    let at = at
-        .try_into()
-        .ok()
-        .and_then(|at| Timestamp::from_millisecond(at).ok())
-        .unwrap_or(Timestamp::MAX);
-    instant(at)
-}
-
-pub(crate) fn instant(at: Timestamp) -> String {
-    at.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
-}
-
-pub(crate) fn duration(length: Millis) -> String {
-    format!("{:#}", SignedDuration::from_millis(length.try_into().unwrap_or(i64::MAX)))
-}
-
-/// From millionths of a US dollar.
-pub(crate) fn dollars(amount: u64) -> String {
-    format!("${:.*}", if amount < 100_000 { 4 } else { 2 }, amount as f64 / 1e6)
-}
-
-/// `1 entry`, `2 entries`.
-pub(crate) fn count(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}
-
-/// The start of the first line.
-pub(crate) fn excerpt(text: &str) -> String {
-    text::excerpt(text, 60)
 }

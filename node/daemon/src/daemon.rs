@@ -2,12 +2,12 @@
 
 use std::fs::{File, TryLockError};
 
-use agents_api::{Hint, Home, Result};
+use agents_api::{Hint, Home, Result, errand::Run};
 use agents_log::{files, service};
 use agents_runner::Runner;
 use tokio::task::{JoinSet, block_in_place};
 
-use crate::{jobs, network, node::Node, post, reminders, resumer, server, upkeep};
+use crate::{console, jobs, network, node::Node, post, reminders, resumer, server, upkeep};
 
 /// Takes the home for this process, for as long as the file is held. Gives nothing if another has it.
 pub fn lock(home: &Home) -> Result<Option<File>> {
@@ -22,14 +22,15 @@ pub fn lock(home: &Home) -> Result<Option<File>> {
 }
 
 /// Serves the home until a signal or a request stops it. The caller holds its [`lock`].
-pub fn run(home: Home) -> Result<()> {
+pub fn run(home: Home, errands: Run) -> Result<()> {
     service::run(async {
         let interrupted = service::stop_signal()?;
-        let (node, taken) = Node::open(home)?;
+        let (node, taken) = Node::open(home, errands)?;
         files::sweep(&node.home.data)?;
         let runner = Runner::new(node.places.clone(), node.space.blobs().clone(), taken);
         network::prepare(&node).await;
         let _ = block_in_place(|| upkeep::once(&node));
+        console::resume(&node).await;
 
         let mut parts = JoinSet::new();
         parts.spawn(server::serve(node.clone(), server::listen(&node.home)?));
@@ -46,6 +47,7 @@ pub fn run(home: Home) -> Result<()> {
             () = jobs.run() => {}
         }
 
+        node.console.suspend().await;
         files::absent_is_fine(fs_err::remove_file(node.home.socket()))?;
         jobs.interrupt_all().await;
         network::leave(&node).await;

@@ -6,6 +6,7 @@
 pub mod backup;
 mod checkout;
 pub mod config;
+pub mod console;
 mod daemon;
 pub mod enrol;
 mod jobs;

@@ -11,7 +11,7 @@ use agents_log::{
     Position, Replica,
     net::{Endpoint, Frame, Host, Link, NetError, PeerAddress},
     now,
-    sync::{Peer, Progress},
+    sync::{Peer, Progress, SyncError},
 };
 use agents_shared::PublicKey;
 use parking_lot::Mutex;
@@ -130,6 +130,23 @@ impl Network {
     pub(crate) fn knows_nobody(&self) -> bool {
         let contacts = self.contacts.lock();
         contacts.relays.is_empty() && contacts.inviter.is_none() && contacts.last_seen.is_empty()
+    }
+
+    /// Whether a relay says that this node is revoked. Such a one is sent nothing, not even its revocation.
+    pub(crate) fn is_turned_away(&self) -> bool {
+        let revoked = SyncError::Revoked.to_string();
+        self.links(|links| {
+            let mut failures = links.relays.values().flat_map(|relay| &relay.failure);
+            failures.any(|(error, _)| error.to_string() == revoked)
+        })
+    }
+
+    /// How much the relay that is furthest is known to hold; without one, the best peer.
+    pub(crate) fn best_confirmed(&self, replica: &Replica) -> Confirmed {
+        let urls = Vec::from_iter(self.contacts.lock().relays.iter().map(|it| it.url.to_string()));
+        let held = urls.iter().map(|url| self.confirmed(Some(url), replica));
+        held.max_by_key(|it| (it.entries, it.blobs))
+            .unwrap_or_else(|| self.confirmed(None, replica))
     }
 
     /// How much the relay at `url`, or without one the best peer, is known to hold.

@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use agents_api::{Failure, Home, Result};
+use agents_api::{Failure, Home, Result, errand::Run};
 use agents_crdt::{
     Error, Event, Ledger,
     view::{MemoryStore, SledStore, StoreError, View},
@@ -16,6 +16,7 @@ use tokio::sync::Notify;
 use crate::{
     checkout::Checkouts,
     config::Config,
+    console::Console,
     jobs::JobBoard,
     network::Network,
     post::Post,
@@ -39,6 +40,7 @@ pub(crate) struct Node {
     pub(crate) checkouts: Checkouts,
     pub(crate) network: Network,
     pub(crate) board: JobBoard,
+    pub(crate) console: Console,
     pub(crate) post: Post,
     pub(crate) search: SearchIndex,
     pub(crate) signals: Signals,
@@ -49,7 +51,7 @@ pub(crate) struct Node {
 
 impl Node {
     /// Opens a home whose lock the caller holds.
-    pub(crate) fn open(home: Home) -> Result<(Arc<Self>, Taken)> {
+    pub(crate) fn open(home: Home, errands: Run) -> Result<(Arc<Self>, Taken)> {
         let (membership, config) = (Membership::of(&home)?, Config::load(&home)?);
         let contacts = Contacts::load(&home)?.unwrap_or_default();
         let (identity, dir) =
@@ -91,6 +93,7 @@ impl Node {
                 checkouts,
                 network,
                 board,
+                console: Console::new(errands),
                 search: SearchIndex::new(&dir),
                 signals,
                 upkeep,

@@ -1,6 +1,7 @@
 //! Performs the operations that `agents_api` defines.
 
 mod call;
+mod console;
 mod delivery;
 mod history;
 mod job;
@@ -19,6 +20,7 @@ mod search;
 mod sync;
 mod task;
 mod team;
+mod waiting;
 
 use std::{borrow::Cow, fmt::Display, sync::Arc};
 
@@ -53,12 +55,14 @@ pub(crate) trait Attend: Operation {
 
 /// Answers one line of the socket.
 pub(crate) async fn perform(peer: &Peer, line: &[u8]) -> Vec<u8> {
-    dispatch(peer, line).await.unwrap_or_else(|failure| encode(&Result::<()>::Err(failure)))
+    let reply = match serde_json::from_slice(line).explain("the request is malformed", STALE) {
+        Ok(request) => dispatch(peer, request).await,
+        Err(failure) => Err(failure),
+    };
+    reply.unwrap_or_else(refusal)
 }
 
-async fn dispatch(peer: &Peer, line: &[u8]) -> Result<Vec<u8>> {
-    let mut request: Request<'_, &RawValue> =
-        serde_json::from_slice(line).explain("the request is malformed", STALE)?;
+pub(crate) async fn dispatch(peer: &Peer, mut request: Request<'_, &RawValue>) -> Result<Vec<u8>> {
     if peer.role.is_some() {
         request.origin = Cow::Owned(Peer::JOB);
     }
@@ -71,12 +75,14 @@ async fn dispatch(peer: &Peer, line: &[u8]) -> Result<Vec<u8>> {
         };
     }
     dispatch! {
+        performed console: Open, Close, Greet, AwaitPulse;
         answered delivery: Choose, List, Begin, Collect;
         attended delivery: Watch;
         performed job: Propose, Show, ReadSpec, List, Approve, Withdraw, Yield, Continue, Deliver, Wait, Tail, Secure, Save, Chains, Clean;
-        answered knowledge: Add, Amend, Retire, Show, List, Context, ReadWording, Confirm;
-        performed log: Show, Follow, Verify, Rebuild;
-        answered message: Send, Acknowledge, History, Show, Prompted;
+        answered job: ListWaiting, ReadForm;
+        answered knowledge: Add, Amend, Retire, Show, List, ReadWindow, Context, ReadWording, Confirm;
+        performed log: Show, ReadWindow, Follow, Verify, Rebuild;
+        answered message: Send, Acknowledge, History, ReadWindow, MarkRead, Show, Prompted;
         attended message: Take;
         performed node: TestSandbox, Inspect, List, Find, Stop, Probe, Survey, Choose;
         answered project: Add, Edit, Show, List;
@@ -85,7 +91,7 @@ async fn dispatch(peer: &Peer, line: &[u8]) -> Result<Vec<u8>> {
         performed roster: Read, Submit, Knows, Introduce, FindSubject;
         answered search: Search;
         performed sync: Now, Pause, Export, Import, Backup, AddRelay, RemoveRelay;
-        answered task: Add, Edit, Show, List, Claim, Release, LostClaims, Brief, Attach;
+        answered task: Add, Edit, Show, List, ReadWindow, Claim, Release, LostClaims, Brief, Attach;
         performed task: Save;
         answered team: Join, Leave, Rename, Delete, WhoAmI, ActAs, DropRole;
         performed team: List;
@@ -113,14 +119,18 @@ fn admit<O: Operation>(origin: &Origin, args: &RawValue) -> Result<O> {
             format!("`{}` cannot be used from here", O::NAME),
             match origin.caller {
                 Caller::Job => "a job has only `agents msg send`",
-                Caller::Cli | Caller::Mcp => "use the `agents` command",
+                Caller::Cli | Caller::Mcp | Caller::Console => "use the `agents` command",
             },
         ));
     }
     serde_json::from_str(args.get()).explain("the request is malformed", STALE)
 }
 
-fn encode(reply: &impl serde::Serialize) -> Vec<u8> {
+pub(crate) fn refusal(failure: Failure) -> Vec<u8> {
+    encode(&Result::<()>::Err(failure))
+}
+
+pub(crate) fn encode(reply: &impl serde::Serialize) -> Vec<u8> {
     serde_json::to_vec(reply).expect("no reply has a map with keys that are not strings")
 }
 

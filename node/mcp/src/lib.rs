@@ -21,7 +21,7 @@ use rmcp::{ServiceExt, service::ServerInitializeError};
 use crate::{server::Server, session::Session, transport::InTurn};
 
 /// Bundles the repository in the first folder into the second.
-pub type Pack = fn(&Path, &Path) -> Result<Packed>;
+pub type Pack = fn(&Home, &Path, &Path) -> Result<Packed>;
 
 /// Serves one client until standard input ends. `with_context` adds the project's context to the
 /// instructions, which is the only thing that needs the daemon before a tool is called.

@@ -2,7 +2,7 @@ use std::io::{self, IsTerminal};
 
 use agents_api::{
     Failure, Result,
-    job::{self, Job, List, Status},
+    job::{self, ListWaiting, Waiting},
     request::{Request, Scope},
 };
 use agents_shared::SigningKey;
@@ -20,9 +20,6 @@ pub(crate) struct Args {
     #[arg(long)]
     list: bool,
 }
-
-/// An attempt that waits for a signature, or for the answer to this request.
-type Waiting<'a> = (&'a Job, Option<&'a Request>);
 
 #[derive(Clone, Copy)]
 enum Choice {
@@ -48,8 +45,7 @@ const FOR_REQUEST: &[(&str, Choice)] = &[
 
 impl Args {
     pub(crate) fn run(self, shell: &mut Shell) -> Result<()> {
-        let jobs = shell.call(&List::default())?;
-        let waiting = waiting(&jobs);
+        let waiting = shell.call(&ListWaiting {})?;
         if self.list || shell.options.json || waiting.is_empty() {
             return list(shell, &waiting);
         }
@@ -65,7 +61,7 @@ impl Args {
         for (number, item) in waiting.iter().enumerate() {
             shell.note(format_args!("\n--- {} of {} ---", number + 1, waiting.len()));
             // One that was answered elsewhere meanwhile must not cost the others their turn.
-            match answer(shell, *item, &signer) {
+            match answer(shell, item, &signer) {
                 Ok(Choice::Quit) => break,
                 Ok(_) => {}
                 Err(failure) => {
@@ -84,32 +80,23 @@ impl Args {
     }
 }
 
-/// Requests first, since their jobs stand still and they expire soon. Within each, the oldest first.
-fn waiting(jobs: &[Job]) -> Vec<Waiting<'_>> {
-    let oldest_first = jobs.iter().rev();
-    let requests =
-        oldest_first.clone().flat_map(|job| job.requests.iter().map(move |it| (job, Some(it))));
-    let attempts = oldest_first.map(|job| job.pending.as_deref().unwrap_or(job));
-    let proposals = attempts.filter(|job| job.status == Status::Proposed).map(|job| (job, None));
-    requests.chain(proposals).collect()
-}
-
-fn list(shell: &Shell, waiting: &[Waiting<'_>]) -> Result<()> {
-    let kind = |request: Option<_>| if request.is_some() { "request" } else { "proposal" };
-    let expiry = |(job, request): Waiting<'_>| request.map_or(job.expires_at, |it| it.expires_at);
-    let item = |&(job, request): &Waiting<'_>| {
+fn list(shell: &Shell, waiting: &[Waiting]) -> Result<()> {
+    let kind = |it: &Waiting| if it.request.is_some() { "request" } else { "proposal" };
+    let expiry = |it: &Waiting| it.request.as_ref().map_or(it.job.expires_at, |it| it.expires_at);
+    let item = |it @ Waiting { job, request }: &Waiting| {
         json!({
-            "kind": kind(request.map(drop)), "job": job.id, "attempt": job.attempt, "node": job.node,
-            "action": job.action, "request": request, "expires_at": expiry((job, request)),
+            "kind": kind(it), "job": job.id, "attempt": job.attempt, "node": job.node,
+            "action": job.action, "request": request, "expires_at": expiry(it),
         })
     };
-    let row = |&(job, request): &Waiting<'_>| {
+    let row = |it @ Waiting { job, request }: &Waiting| {
+        let request = request.as_ref();
         [
-            kind(request.map(drop)).into(),
+            kind(it).into(),
             job.id.short(),
             show::optional(request.map(|it| it.id.short())),
             job.node.clone(),
-            show::time(expiry((job, request))),
+            show::time(expiry(it)),
             request.map_or_else(|| show::excerpt(&job::describe(&job.action)), Request::summary),
         ]
     };
@@ -119,7 +106,11 @@ fn list(shell: &Shell, waiting: &[Waiting<'_>]) -> Result<()> {
     })
 }
 
-fn answer(shell: &mut Shell, (job, request): Waiting<'_>, signer: &Signer) -> Result<Choice> {
+fn answer(
+    shell: &mut Shell,
+    Waiting { job, request }: &Waiting,
+    signer: &Signer,
+) -> Result<Choice> {
     let Some(request) = request else {
         let proposal = Proposal::show(shell, job)?;
         let choice = choose(shell, FOR_PROPOSAL)?;

@@ -81,7 +81,7 @@ impl Args {
         let files = archive.path().join("conversation");
         fs_err::write(&files, session.pack()?).hint("check that the disk has room")?;
         let conversation = Some(PackedConversation { session: found.id, files });
-        let repository = Some(self.pushing.pack(&dir, scratch.path())?);
+        let repository = Some(self.pushing.pack(&shell.home, &dir, scratch.path())?);
         let job = shell.call(&Propose { repository, conversation, ..proposal })?;
         drop((scratch, archive, progress));
         conclude(shell, &job, signer)?;

@@ -10,7 +10,6 @@ mod decline;
 mod deny;
 mod diff;
 mod fetch;
-mod form;
 mod list;
 mod logs;
 mod next_attempt;

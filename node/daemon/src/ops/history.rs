@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use agents_api::{
     Result, job,
-    log::{Follow, Line, Show},
+    log::{Follow, Line, ReadWindow, Show},
+    record::Window,
 };
 use agents_crdt::{
     Event, Ledger,
@@ -41,11 +42,25 @@ impl Perform for Show {
                         .as_ref()
                         .is_none_or(|subject| entry.header().is_marked_by(&subject.secrets))
                     {
-                        lines.push(line(ledger, replica, at, &entry));
+                        lines.push(line(node, ledger, replica, at, &entry));
                     }
                 }
                 lines.reverse();
                 Ok(lines)
+            })
+        })
+    }
+}
+
+impl Perform for ReadWindow {
+    async fn perform(self, node: &Arc<Node>) -> Result<Window<Line>> {
+        block_in_place(|| {
+            node.read(|ledger, replica| {
+                let (total, mut rows) = (u64::from(replica.graph().end()), Vec::new());
+                for at in self.0.within(total).map(|place| (total - 1 - place) as Position) {
+                    rows.push(line(node, ledger, replica, at, &replica.read(at)?));
+                }
+                Ok(Window { total, rows })
             })
         })
     }
@@ -59,7 +74,7 @@ impl Perform for Follow {
                 node.read(|ledger, replica| {
                     let next = replica.graph().position(&self.after).map_or(0, |at| at + 1);
                     let news = (next..replica.durable_end()).take(PAGE);
-                    news.map(|at| Ok(line(ledger, replica, at, &replica.read(at)?)))
+                    news.map(|at| Ok(line(node, ledger, replica, at, &replica.read(at)?)))
                         .collect::<std::result::Result<Vec<_>, _>>()
                 })
             })?;
@@ -70,7 +85,13 @@ impl Perform for Follow {
     }
 }
 
-fn line(ledger: &Ledger, replica: &Replica, position: Position, entry: &Entry) -> Line {
+pub(super) fn line(
+    node: &Node,
+    ledger: &Ledger,
+    replica: &Replica,
+    position: Position,
+    entry: &Entry,
+) -> Line {
     let name = |key: &PublicKey| ledger.view.name_of(key);
     let (mut at, mut subject) = (None, None);
     let (kind, summary) = match (Control::of(entry), ledger.view.set_aside().get(&position)) {
@@ -111,6 +132,7 @@ fn line(ledger: &Ledger, replica: &Replica, position: Position, entry: &Entry) -
         kind: kind.into(),
         subject,
         summary,
+        synced: position < node.network.best_confirmed(replica).entries,
     }
 }
 

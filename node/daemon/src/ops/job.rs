@@ -23,7 +23,8 @@ use agents_runner::Stream;
 use agents_shared::{EntryId, JobId, limits};
 use tokio::task::block_in_place;
 
-use self::present::{is_unanswered, present};
+use self::present::is_unanswered;
+pub(super) use self::present::present;
 use super::{Perform, the_one};
 use crate::{
     network,

@@ -3,10 +3,10 @@ use std::path::{Component, Path, PathBuf};
 use agents_api::{
     Failure, Result,
     knowledge::{
-        Add, Amend, Authority, Confirm, Context, Knowledge, List, ReadWording, Recalled, Retire,
-        Show, Status, Wording,
+        Add, Amend, Authority, Confirm, Context, Knowledge, List, ReadWindow, ReadWording,
+        Recalled, Retire, Show, Status, Wording,
     },
-    record::{Detail, Mention},
+    record::{Detail, Mention, Window},
 };
 use agents_crdt::{knowledge::Request, record::Kind};
 use agents_shared::RecordId;
@@ -65,6 +65,12 @@ impl Answer for List {
         call.read(|reader| {
             self.page.of(reader.notes(&self.filter)?).map(|note| note.map(shape)).collect()
         })
+    }
+}
+
+impl Answer for ReadWindow {
+    fn answer(self, call: &Call<'_>) -> Result<Window<Knowledge>> {
+        call.read(|reader| reader.note_window(&self.filter, self.span))
     }
 }
 

@@ -4,7 +4,11 @@ use std::{collections::BTreeMap, time::Duration};
 
 use agents_api::{
     Failure, Origin, Result,
-    message::{Acknowledge, History, Message, Progress, Prompted, Send, Sent, Show, Take},
+    message::{
+        Acknowledge, History, MarkRead, Message, Progress, Prompted, ReadWindow, Send, Sent, Show,
+        Take,
+    },
+    record::Window,
     team::{Identity, Who},
 };
 use agents_crdt::{message::Outgoing, team::EVERYONE};
@@ -127,6 +131,22 @@ impl Answer for History {
                 self.limit.unwrap_or(usize::MAX),
             )
         })
+    }
+}
+
+impl Answer for ReadWindow {
+    fn answer(self, call: &Call<'_>) -> Result<Window<Message>> {
+        call.read(|reader| {
+            let team = reader.team(&self.team)?;
+            let with = self.with.as_ref().map(|name| team.member(name)).transpose()?;
+            reader.message_window(team.id, with.map(|member| member.id), self.span)
+        })
+    }
+}
+
+impl Answer for MarkRead {
+    fn answer(self, call: &Call<'_>) -> Result<()> {
+        call.write(|desk| desk.mark_read(&self.team, &self.member, self.ids.as_deref()))
     }
 }
 

@@ -4,7 +4,7 @@ use agents_api::{
     Failure, Result,
     node::{self as api, Check, Count, Find, Inspect, List, Relay, Status, Stop, TestSandbox},
 };
-use agents_log::{Replica, now, sync::SyncError};
+use agents_log::{Replica, now};
 use agents_runner::probe::{self, Finding};
 use agents_shared::text;
 use tokio::task::block_in_place;
@@ -22,9 +22,7 @@ impl Perform for Inspect {
         let states: Vec<_> = node.network.links(|links| {
             urls.iter().map(|url| links.relays.get(url).map(health).unwrap_or_default()).collect()
         });
-        // A revoked machine is sent nothing, not even its revocation.
-        let turned_away =
-            states.iter().any(|(_, problem)| *problem == Some(SyncError::Revoked.to_string()));
+        let turned_away = node.network.is_turned_away();
         let peers: Vec<_> = node
             .network
             .links(|links| links.direct.iter().filter_map(|link| link.peer().key()).collect());
@@ -33,8 +31,7 @@ impl Perform for Inspect {
                 let (view, graph) = (&ledger.view, replica.graph());
                 let confirmed: Vec<_> =
                     urls.iter().map(|url| node.network.confirmed(Some(url), replica)).collect();
-                let best = confirmed.iter().copied().max_by_key(|held| (held.entries, held.blobs));
-                let best = best.unwrap_or_else(|| node.network.confirmed(None, replica));
+                let best = node.network.best_confirmed(replica);
                 let relays = urls.iter().zip(&states).zip(&confirmed).map(
                     |((url, (connected, problem)), held)| Relay {
                         url: url.clone(),

@@ -84,7 +84,7 @@ impl Answer for Decisions {
     }
 }
 
-fn open(node: &Node, id: JobId, request: Digest) -> Result<(Spec, Request)> {
+pub(super) fn open(node: &Node, id: JobId, request: Digest) -> Result<(Spec, Request)> {
     let (spec, job) = job::load(node, id)?;
     let open = job.open_requests(&spec, node.space.replica().roster(), now());
     let request = open.into_iter().find(|it| it.id() == request).ok_or_else(|| closed(&spec))?;

@@ -2,10 +2,10 @@ use std::sync::Arc;
 
 use agents_api::{
     Failure, Hint, Result,
-    record::Detail,
+    record::{Detail, Window},
     task::{
-        Add, Attach, Brief, Briefing, Claim, Edit, List, LostClaim, LostClaims, Outcome, Release,
-        Save, Show, Task,
+        Add, Attach, Brief, Briefing, Claim, Edit, List, LostClaim, LostClaims, Outcome,
+        ReadWindow, Release, Save, Show, Task,
     },
 };
 use agents_crdt::record::Kind;
@@ -43,6 +43,12 @@ impl Answer for List {
         call.read(|reader| {
             self.page.of(reader.tasks(&self.filter)?).map(|task| task.map(shape)).collect()
         })
+    }
+}
+
+impl Answer for ReadWindow {
+    fn answer(self, call: &Call<'_>) -> Result<Window<Task>> {
+        call.read(|reader| reader.task_window(&self.filter, self.span))
     }
 }
 

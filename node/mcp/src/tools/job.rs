@@ -60,7 +60,10 @@ fn propose(session: &mut Session, proposal: Proposal) -> Result<Value> {
     let scratch = Scratch::new(&session.home).hint("check that the disk has room")?;
     let job = session.call(&Propose {
         node,
-        repository: proposal.repo.map(|dir| (session.pack)(&dir, scratch.path())).transpose()?,
+        repository: proposal
+            .repo
+            .map(|dir| (session.pack)(&session.home, &dir, scratch.path()))
+            .transpose()?,
         action,
         conversation: None,
         task: proposal.task,

@@ -2,8 +2,6 @@
 
 use std::{io, path::Path};
 
-use serde::Serialize;
-
 use super::{Checkout, Git, RepositoryError};
 
 /// How a repository names its objects.
@@ -44,7 +42,7 @@ pub(crate) fn lay_out(dir: &Path, format: Format, branch: &str, settings: &str) 
 pub struct Bare(Git);
 
 /// What happened to one file.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Change {
     /// Where it is.
     pub path: String,

@@ -1,5 +1,6 @@
 use agents_api::{
     Failure, Result,
+    form::Form,
     job::{Approval, Approve, Deliver, Job, ReadSpec, Show, Spec, Status},
     node::Probe,
     roster, team,
@@ -7,7 +8,6 @@ use agents_api::{
 use agents_log::now;
 use agents_shared::{SigningKey, text};
 
-use super::form::describe;
 use crate::{secrets::Signer, shell::Shell};
 
 /// Show a job's spec and sign it, so that its machine runs it
@@ -35,7 +35,8 @@ impl Proposal {
     pub(crate) fn show(shell: &mut Shell, job: &Job) -> Result<Self> {
         let spec = shell.call(&ReadSpec { id: job.spec })?;
         let teams = spec.role.map(|_| shell.call(&team::List::default())).transpose()?;
-        shell.note(describe(&spec, &job.node, &teams.unwrap_or_default()));
+        let teams = Vec::from_iter(teams.into_iter().flatten().map(Into::into));
+        shell.show(&Form::of_spec(&spec, &job.node, &teams));
         warn_if_unable(shell, &spec, &job.node);
         Ok(Self(spec))
     }

@@ -3,11 +3,13 @@ use std::{
     path::PathBuf,
 };
 
-use agents_api::Result;
+use agents_api::{
+    Result,
+    job::{ChangedFile, Diff, Job},
+};
 use agents_runner::repository::{Bare, Change, Checkout};
 use agents_shared::text;
 use anstyle::{AnsiColor, Style};
-use serde_json::json;
 
 use super::{pack::explain, work::Work};
 use crate::{
@@ -54,15 +56,15 @@ impl Args {
         if !self.stat && !shell.options.json && !io::stdout().is_terminal() {
             return written(io::stdout().write_all(&patch));
         }
-        let (job, patch) = (&work.job, (!self.stat).then(|| String::from_utf8_lossy(&patch)));
-        let json = json!({
-            "id": job.id, "attempt": job.attempt, "status": job.status, "saved_at": job.saved_at,
-            "from": from, "to": job.result, "files": files, "patch": patch,
-        });
-        shell.print(&json, || match patch {
-            _ if files.is_empty() => format!("Job {} has changed nothing.", job.id.short()),
-            Some(patch) => text::block(&patch).lines().map(coloured).collect(),
-            None => summary(&files),
+        let Work { job: Job { id, attempt, status, saved_at, result: to, .. }, .. } = work;
+        let patch = (!self.stat).then(|| String::from_utf8_lossy(&patch).into_owned());
+        let file = |Change { path, added, removed }| ChangedFile { path, added, removed };
+        let files = files.into_iter().map(file).collect();
+        let diff = Diff { id, attempt, status, saved_at, from, to, files, patch };
+        shell.print(&diff, || match &diff.patch {
+            _ if diff.files.is_empty() => format!("Job {} has changed nothing.", id.short()),
+            Some(patch) => text::block(patch).lines().map(coloured).collect(),
+            None => summary(&diff.files),
         })
     }
 }
@@ -78,8 +80,8 @@ fn coloured(line: &str) -> String {
     format!("{style}{line}{style:#}\n")
 }
 
-fn summary(files: &[Change]) -> String {
-    let row = |file: &Change| {
+fn summary(files: &[ChangedFile]) -> String {
+    let row = |file: &ChangedFile| {
         let added = file.added.map_or("binary".into(), |lines| lines.to_string());
         [file.path.clone(), added, optional(file.removed)]
     };

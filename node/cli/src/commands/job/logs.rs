@@ -46,17 +46,19 @@ impl Args {
     }
 
     fn print_attempt(&self, shell: &mut Shell, mut job: Job) -> Result<Job> {
-        let (json, transcript) = (shell.options.json && !self.events, self.events);
+        let transcript = self.events;
+        let json = shell.screen.is_some() || (shell.options.json && !transcript);
         let mut printer = Printer { json, follow: self.follow, offset: 0, held: Vec::new() };
         let mut warned = false;
         while !job.status.is_over() {
+            shell.check_watched()?;
             let more = if job.status == Status::Running {
                 shell.call(&Tail { id: job.spec, transcript, offset: printer.offset })?
             } else {
                 None
             };
             match &more {
-                Some(bytes) => printer.print(bytes)?,
+                Some(bytes) => printer.print(shell, bytes)?,
                 None if job.status == Status::Running && !self.follow => {
                     let message = format!(
                         "the job is running, and {} cannot be reached for its output",
@@ -71,7 +73,7 @@ impl Args {
                 None => {}
             }
             if !self.follow && more.as_ref().is_none_or(|bytes| bytes.len() < 64 << 10) {
-                return printer.finish().map(|()| job);
+                return printer.finish(shell).map(|()| job);
             }
             job = shell.call(&Wait {
                 id: job.attempt_name(),
@@ -88,10 +90,10 @@ impl Args {
             drop(scratch);
             output.seek(io::SeekFrom::Start(printer.offset))?;
             while let count @ 1.. = output.read(&mut buffer)? {
-                printer.print(&buffer[..count])?;
+                printer.print(shell, &buffer[..count])?;
             }
         }
-        printer.finish()?;
+        printer.finish(shell)?;
         if job.status != Status::Done {
             shell.note(standing(&job));
         }
@@ -114,28 +116,35 @@ struct Printer {
 }
 
 impl Printer {
-    fn print(&mut self, bytes: &[u8]) -> Result<()> {
+    fn print(&mut self, shell: &Shell, bytes: &[u8]) -> Result<()> {
         self.offset += bytes.len() as u64;
         if !self.json && !io::stdout().is_terminal() {
-            return written(io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()));
+            return pass_on(bytes);
         }
         self.held.extend(bytes);
         let unfinished = self.held.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len())
             + usize::from(self.held.ends_with(b"\r"));
-        if self.follow || !self.json { self.emit(self.held.len() - unfinished) } else { Ok(()) }
+        if self.follow || !self.json {
+            self.emit(shell, self.held.len() - unfinished)
+        } else {
+            Ok(())
+        }
     }
 
-    fn finish(mut self) -> Result<()> {
-        self.emit(self.held.len())
+    fn finish(mut self, shell: &Shell) -> Result<()> {
+        self.emit(shell, self.held.len())
     }
 
-    fn emit(&mut self, count: usize) -> Result<()> {
+    fn emit(&mut self, shell: &Shell, count: usize) -> Result<()> {
         let output = String::from_utf8_lossy(self.held.drain(..count).as_slice()).into_owned();
-        let shown = match self.json {
-            true if output.is_empty() && self.follow => return Ok(()),
-            true => format!("{}\n", serde_json::json!({ "output": output })),
-            false => text::block(&output),
-        };
-        written(io::stdout().write_all(shown.as_bytes()).and_then(|()| io::stdout().flush()))
+        match self.json {
+            true if output.is_empty() && self.follow => Ok(()),
+            true => shell.print(&serde_json::json!({ "output": output }), String::new),
+            false => pass_on(text::block(&output).as_bytes()),
+        }
     }
+}
+
+fn pass_on(bytes: &[u8]) -> Result<()> {
+    written(io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()))
 }

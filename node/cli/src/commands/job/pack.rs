@@ -16,16 +16,16 @@ pub(crate) struct Pushing {
 }
 
 impl Pushing {
-    pub(crate) fn pack(&self, dir: &Path, scratch: &Path) -> Result<Packed> {
-        let packed = pack(dir, scratch)?;
+    pub(crate) fn pack(&self, home: &Home, dir: &Path, scratch: &Path) -> Result<Packed> {
+        let packed = pack(home, dir, scratch)?;
         Ok(Packed { remote: packed.remote.filter(|_| !self.no_push), ..packed })
     }
 }
 
 /// Bundles the repository at `dir`, uncommitted changes included, into `scratch`.
-pub(crate) fn pack(dir: &Path, scratch: &Path) -> Result<Packed> {
+pub(crate) fn pack(home: &Home, dir: &Path, scratch: &Path) -> Result<Packed> {
     let checkout = Checkout::find(dir).map_err(explain)?;
-    let earlier = Client::start(&Home::locate()?)?.call(&Chains {})?;
+    let earlier = Client::start(home)?.call(&Chains {})?;
     let agents_runner::repository::Packed { name, remote, policy, head, commit, reused, added } =
         checkout.pack(scratch, &earlier).map_err(explain)?;
     Ok(Packed { name, remote, policy, head, commit, reused, added })

@@ -92,8 +92,10 @@ impl Args {
         let signer = self.approve.then(|| Signer::new(shell)).transpose()?;
         let scratch = shell.scratch()?;
         let progress = shell.progress("Packing");
-        let repository =
-            self.repo.map(|dir| self.pushing.pack(&dir, scratch.path())).transpose()?;
+        let repository = self
+            .repo
+            .map(|dir| self.pushing.pack(&shell.home, &dir, scratch.path()))
+            .transpose()?;
         let job = shell.call(&Propose { repository, ..proposal })?;
         drop((scratch, progress));
         conclude(shell, &job, signer)

@@ -2,19 +2,17 @@
 
 use agents_api::{
     Failure, Result,
-    job::{self, Deliver, Job, ReadSpec, Sandbox, Spec},
+    form::Form,
+    job::{Deliver, Job, ReadSpec, Spec},
     request::{self as api, Allow, Consent, Deny, Read, Scope},
     roster,
 };
 use agents_crdt::job::Request;
 use agents_log::now;
 use agents_shared::{SigningKey, text};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::{
-    shell::Shell,
-    show::{self, STRONG},
-};
+use crate::{shell::Shell, show};
 
 /// A request that the person has had on their screen. Only such a one can be signed.
 pub(crate) struct Shown<'a> {
@@ -27,7 +25,7 @@ impl<'a> Shown<'a> {
     pub(crate) fn new(shell: &mut Shell, job: &'a Job, request: &api::Request) -> Result<Self> {
         let request = shell.call(&Read { job: job.spec, request: request.id })?;
         let spec = shell.call(&ReadSpec { id: job.spec })?;
-        shell.note(describe(&request, &spec, &job.node));
+        shell.show(&Form::of_request(&request, &spec, &job.node));
         Ok(Self { job, spec, request })
     }
 
@@ -84,51 +82,4 @@ fn deliver(shell: &mut Shell, job: &Job) -> Result<bool> {
         ));
     }
     Ok(delivery.delivered)
-}
-
-/// As with a spec, texts stand behind a margin and the form comes last, and no field is left out.
-fn describe(request: &Request, spec: &Spec, machine: &str) -> String {
-    let Request { nonce: _, tool, input, why, asked_at, expires_at } = request;
-    let mut page = String::new();
-    for (name, value) in arguments(input) {
-        let quoted: String =
-            text::exact(&value).split('\n').map(|line| format!("  | {line}\n")).collect();
-        page += &format!("{STRONG}{}{STRONG:#}\n{quoted}", text::line(&text::exact(&name)));
-    }
-    let waived = (spec.terms.sandbox == Sandbox::Waived).then_some("WAIVED");
-    let fields = [
-        ("Request", request.id().to_string()),
-        ("Tool", tool.clone()),
-        ("Arguments", format!("{} bytes, shown above", input.len())),
-        ("Asked because", why.clone()),
-        (
-            "Job",
-            format!(
-                "{}-{}: {}",
-                spec.job().short(),
-                spec.attempt,
-                show::excerpt(&job::describe(&spec.action))
-            ),
-        ),
-        ("Machine", machine.into()),
-        ("Sandbox", show::optional(waived)),
-        ("Asked", show::time(*asked_at)),
-        ("Expires", show::time(*expires_at)),
-    ];
-    page + "\n" + &show::fields(fields.map(|(name, value)| (name, text::exact(&value))))
-}
-
-/// Each by its name, or the JSON as it is if reading it would lose anything.
-fn arguments(input: &str) -> Vec<(String, String)> {
-    let parsed = serde_json::from_str::<Value>(input).ok();
-    match parsed.filter(|parsed| serde_json::to_string(parsed).is_ok_and(|again| again == input)) {
-        Some(Value::Object(arguments)) => {
-            let argument = |(name, value)| match value {
-                Value::String(text) => (name, text),
-                other => (format!("{name} (JSON)"), other.to_string()),
-            };
-            arguments.into_iter().map(argument).collect()
-        }
-        _ => vec![("JSON".into(), input.into())],
-    }
 }

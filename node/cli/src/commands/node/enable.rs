@@ -102,7 +102,7 @@ impl Args {
             "Check that the inviting machine shows {STRONG}{}{STRONG:#}, and approve there.",
             application.code()
         ));
-        enrolment.join(ticket, runtime.block_on(meeting.admitted())?)?;
+        enrolment.join(ticket, runtime.block_on(shell.while_watched(meeting.admitted()))?)?;
 
         let caught_up = shell.call_long("Catching up", &Now::default()).and_then(|_| {
             match shell.call(&Knows { heads: ticket.heads.clone() })? {

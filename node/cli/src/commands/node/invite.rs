@@ -9,10 +9,11 @@ use agents_daemon::{
     pairing::{Application, Invitation},
 };
 use agents_log::trust::Action;
-use agents_shared::{SigningKey, text};
+use agents_shared::text;
 use serde_json::json;
 
 use crate::{
+    secrets::Signer,
     shell::{Shell, runtime},
     show::STRONG,
 };
@@ -23,10 +24,8 @@ pub(crate) struct Args {}
 
 impl Args {
     pub(crate) fn run(self, shell: &mut Shell) -> Result<()> {
-        let locked = shell.approver()?;
         // A script learns of a wrong passphrase before it has a ticket to carry.
-        let unlocked =
-            shell.options.passphrase_file.is_some().then(|| shell.unlock(&locked)).transpose()?;
+        let signer = Signer::new(shell)?;
         let (roster, introduction, runtime) =
             (shell.call(&Read {})?, shell.call(&Introduce {})?, runtime()?);
         let socket = Config::load(&shell.home)?.network.dialing_socket();
@@ -37,10 +36,9 @@ impl Args {
         shell.note("\nWithin ten minutes, on the new machine: agents node enable --name NAME --join TICKET");
         shell.note("It will be able to read everything in this space, past entries included.\n");
 
-        let (application, mut meeting) = runtime.block_on(invitation.wait())?;
-        if let Err(failure) =
-            admit(shell, &application, |shell| unlocked.map_or_else(|| shell.unlock(&locked), Ok))
-        {
+        let (application, mut meeting) =
+            runtime.block_on(shell.while_watched(invitation.wait()))?;
+        if let Err(failure) = admit(shell, &application, &signer) {
             runtime.block_on(meeting.part(Some(&failure.message)));
             return Err(failure);
         }
@@ -71,11 +69,7 @@ impl Args {
     }
 }
 
-fn admit(
-    shell: &mut Shell,
-    application: &Application,
-    unlock: impl FnOnce(&Shell) -> Result<SigningKey>,
-) -> Result<()> {
+fn admit(shell: &mut Shell, application: &Application, signer: &Signer) -> Result<()> {
     let name = text::line(&application.name);
     let taken =
         shell.call(&List {})?.iter().any(|node| !node.revoked && node.name == application.name);
@@ -87,6 +81,6 @@ fn admit(
         "{STRONG}{name}{STRONG:#} asks to join. Go on only if it shows {STRONG}{}{STRONG:#}.",
         application.code()
     ));
-    shell.confirm_signature("Does it?")?;
-    shell.state(&unlock(shell)?, Action::Admit(application.node))
+    let key = signer.consent(shell, &format!("Admit {name}?"))?;
+    shell.state(key, Action::Admit(application.node))
 }

@@ -1,7 +1,7 @@
 use agents_api::{Failure, Result, node::Find};
 use agents_log::trust::Action;
 
-use crate::shell::Shell;
+use crate::{secrets::Signer, shell::Shell};
 
 /// Cut a machine off for good: it can read nothing written afterwards, and approves nothing
 #[derive(clap::Args)]
@@ -12,18 +12,18 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, shell: &mut Shell) -> Result<()> {
-        let (mut node, locked) = (shell.call(&Find { name: self.name })?, shell.approver()?);
+        let (mut node, signer) = (shell.call(&Find { name: self.name })?, Signer::new(shell)?);
         if node.this {
             return Err(Failure::new(
                 "a machine cannot revoke itself",
                 "do this on another machine that approves",
             ));
         }
-        shell.confirm_signature(&format!("Revoke {} ({})?", node.name, node.key.short()))?;
-        let key = shell.unlock(&locked)?;
+        let key =
+            signer.consent(shell, &format!("Revoke {} ({})?", node.name, node.key.short()))?;
         // Its entries count only as far as the revocation has seen them, so see all that there are.
         shell.call_long("Syncing", &agents_api::sync::Now { timeout: Some(10_000) }).ok();
-        shell.state(&key, Action::Revoke(vec![node.key]))?;
+        shell.state(key, Action::Revoke(vec![node.key]))?;
         shell.spread();
         (node.revoked, node.online, node.approver) = (true, false, false);
         shell.print(&node, || {

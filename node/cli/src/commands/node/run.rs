@@ -16,7 +16,7 @@ impl Args {
         let serve = || {
             Membership::of(&shell.home)?;
             match agents_daemon::lock(&shell.home)? {
-                Some(_lock) => agents_daemon::run(shell.home.clone()),
+                Some(_lock) => agents_daemon::run(shell.home.clone(), crate::run_errand),
                 None if self.detached => std::process::exit(Client::HOME_IS_BUSY.into()),
                 None => Err(Failure::new(
                     "this home's daemon is already running",

@@ -1,7 +1,7 @@
 use agents_api::{Failure, Result};
 use agents_log::trust::Action;
 
-use crate::shell::Shell;
+use crate::{secrets::Signer, shell::Shell};
 
 /// Take the right to approve from a machine, which stays a member
 #[derive(clap::Args)]
@@ -23,12 +23,9 @@ impl Args {
                 "see `agents owner approvers`",
             ));
         }
-        let locked = shell.approver()?;
-        shell.confirm_signature(&format!("Remove the approver on {}?", self.name))?;
-        shell.state(
-            &shell.unlock(&locked)?,
-            Action::Revoke(removed.iter().map(|approver| approver.key).collect()),
-        )?;
+        let signer = Signer::new(shell)?;
+        let key = signer.consent(shell, &format!("Remove the approver on {}?", self.name))?;
+        shell.state(key, Action::Revoke(removed.iter().map(|approver| approver.key).collect()))?;
         shell.spread();
         shell.print(&removed, || format!("Removed the approver on {}. Jobs that it approved and that have not started will not.", self.name))
     }

@@ -58,7 +58,8 @@ impl Args {
         let action = Action::Agent { provider: provider.to_string(), model: None, prompt };
         let proposal = elsewhere.conditions.proposal(shell, node, action)?;
         let (scratch, progress) = (shell.scratch()?, shell.progress("Packing"));
-        let repository = Some(elsewhere.pushing.pack(Path::new("."), scratch.path())?);
+        let repository =
+            Some(elsewhere.pushing.pack(&shell.home, Path::new("."), scratch.path())?);
         let role = Some(Casting { team, name: name.clone(), resumes });
         let job = shell.call(&Propose { repository, role, ..proposal })?;
         drop((scratch, progress));

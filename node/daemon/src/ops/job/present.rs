@@ -7,7 +7,7 @@ use agents_crdt::{
 };
 use agents_log::{Replica, now};
 
-pub(super) fn present(
+pub(crate) fn present(
     attempts: &Attempts,
     (spec, job): &(Spec, Job),
     view: &View,
