@@ -1,0 +1,61 @@
+// The page's standing with the daemon: it greets, then follows the pulse for as long as it lives.
+
+import { computed, effect, signal } from '@preact/signals';
+import { call, SignedOut } from './client';
+import type { Greeting, Pulse } from './generated/replies';
+import { refresh } from './queries';
+import { visible } from './visibility';
+
+const RETRY_MS = 1000;
+/** Gathers a burst of changes into one refresh. */
+const BREATH_MS = 100;
+
+export const greeting = signal<Greeting | undefined>(undefined);
+export const pulse = signal<Pulse | undefined>(undefined);
+export const connection = signal<'up' | 'down' | 'signed-out'>('up');
+export const unsyncedIds = computed(() => new Set(pulse.value?.unsynced_subjects));
+
+export function startSession(): void {
+  effect(() => {
+    // The wizard is left for a terminal, and must still hear where the console has moved.
+    if (!visible.value && greeting.value?.stage === 'ready') return;
+    const stop = new AbortController();
+    queueMicrotask(() => void follow(stop.signal));
+    return () => stop.abort();
+  });
+}
+
+async function follow(stop: AbortSignal) {
+  while (!stop.aborted) {
+    try {
+      if (greeting.value?.stage === 'ready') await awaitPulse(stop);
+      else await greet();
+      connection.value = 'up';
+    } catch (error) {
+      if (stop.aborted) return;
+      connection.value = error instanceof SignedOut ? 'signed-out' : 'down';
+    }
+    if (connection.value !== 'up' || greeting.value?.stage === 'fresh') await sleep(RETRY_MS);
+    else if (pulse.value) await sleep(BREATH_MS);
+  }
+}
+
+/** It is never abandoned, since a move is said only once. */
+async function greet() {
+  const said = await call('console.greet', {});
+  if (said.stage === 'moved') location.replace(said.url);
+  else greeting.value = said;
+}
+
+async function awaitPulse(stop: AbortSignal) {
+  // After a gap the answer should come at once, and whatever failed meanwhile is asked again.
+  const seen = connection.value === 'up' ? pulse.value?.beat : undefined;
+  const next = await call('console.pulse', { seen }, stop);
+  if (next.beat === seen) return;
+  pulse.value = next;
+  refresh();
+}
+
+function sleep(ms: number) {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}

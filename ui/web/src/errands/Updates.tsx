@@ -1,0 +1,58 @@
+import type { Update } from '../api/generated/replies';
+import { Command } from '../kit/Command';
+import { Notice } from '../kit/Notice';
+import { Spinner } from '../kit/Spinner';
+import { Sentence } from '../kit/Text';
+
+/** What an errand has said so far. */
+export function Updates({ updates }: { updates: Update[] }) {
+  return (
+    <>
+      {updates.map((update, index) => (
+        <Said key={index} update={update} isLatest={index === updates.length - 1} />
+      ))}
+    </>
+  );
+}
+
+/** The ticket of an invitation, if this update has one. */
+export function ticketIn(update: Update): string | undefined {
+  return update.type === 'value' ? (update.value as { ticket?: string } | null)?.ticket : undefined;
+}
+
+function Said({ update, isLatest }: { update: Update; isLatest: boolean }) {
+  switch (update.type) {
+    case 'progress':
+      return isLatest ? <Spinner label={update.text} /> : null;
+    case 'note':
+    case 'question':
+      return (
+        <p>
+          <Sentence>{update.text}</Sentence>
+        </p>
+      );
+    case 'warning':
+      return <Notice tone="warn" message={update.text} />;
+    case 'failed':
+      return <Notice tone="bad" message={update.message} hint={update.hint} />;
+    case 'command':
+      return (
+        <>
+          <p>This takes your passphrase, which a browser never sees. Run it in a terminal:</p>
+          <Command text={update.text} />
+          <Spinner label="This page goes on by itself once that is done" />
+        </>
+      );
+    case 'value': {
+      const ticket = ticketIn(update);
+      return ticket ? (
+        <>
+          <p>Run this on the new machine. The ticket works once, for ten minutes.</p>
+          <Command text={`agents node enable --join ${ticket}`} />
+        </>
+      ) : null;
+    }
+    case 'done':
+      return null;
+  }
+}

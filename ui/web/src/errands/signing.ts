@@ -1,0 +1,24 @@
+import { call } from '../api/client';
+import type { Job } from '../api/generated/replies';
+import { shortId } from '../kit/format';
+import { perform } from './perform';
+
+/** Has a person sign an attempt that is proposed. */
+export function approve(job: Job) {
+  const until = async () => {
+    const waiting = await call('job.waiting', {});
+    return !waiting.some((item) => !item.request && item.job.spec === job.spec);
+  };
+  const title = `Approve job ${shortId(job.id)}`;
+  return perform<Job>({ kind: 'approve', attempt: job.spec }, { title, until });
+}
+
+/** Has a person sign a running job's request, for one use or for the rest of the attempt. */
+export function allow(job: Job, request: string, forJob: boolean) {
+  const until = async () => {
+    const waiting = await call('job.waiting', {});
+    return !waiting.some((item) => item.request?.id === request);
+  };
+  const title = forJob ? 'Allow for the rest of the job' : 'Allow once';
+  return perform({ kind: 'allow', job: job.spec, request, for_job: forJob }, { title, until });
+}

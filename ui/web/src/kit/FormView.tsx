@@ -1,0 +1,47 @@
+// The desktop app's signing window shows this too, so it must not import the client or the router.
+
+import { TriangleAlert } from 'lucide-preact';
+import type { Form } from '../api/generated/replies';
+import { Fact, Facts } from './Facts';
+import { capitalized } from './format';
+import styles from './FormView.module.css';
+import { Text } from './Text';
+
+/** What a signature covers. The fields come first, so that no text can push them out of sight. */
+export function FormView({ form }: { form: Form }) {
+  return (
+    <div class={styles.form}>
+      <Facts>
+        {form.fields.map(({ name, value, grave }, index) => (
+          <Fact key={index} name={capitalized(name)}>
+            {grave ? (
+              <strong class={styles.grave}>
+                <TriangleAlert role="img" aria-label="Gives up a protection" />
+                <Text>{value}</Text>
+              </strong>
+            ) : (
+              <Text>{value}</Text>
+            )}
+          </Fact>
+        ))}
+      </Facts>
+      {form.texts.map(({ name, value }, index) => (
+        <figure key={index} class={styles.text}>
+          <figcaption>
+            <Text>{name}</Text>
+            <span>{extent(value)}</span>
+          </figcaption>
+          <pre tabIndex={0}>
+            <Text>{value}</Text>
+          </pre>
+        </figure>
+      ))}
+    </div>
+  );
+}
+
+/** Blank lines could otherwise hide that a text goes on below. */
+function extent(text: string) {
+  const lines = text.split('\n').length;
+  return lines > 1 ? `${lines} lines` : '';
+}

@@ -1,0 +1,5 @@
+import { View } from '../../kit/View';
+
+export function ActivityView() {
+  return <View title="Activity" />;
+}

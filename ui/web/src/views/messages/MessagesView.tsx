@@ -1,0 +1,5 @@
+import { View } from '../../kit/View';
+
+export function MessagesView() {
+  return <View title="Messages" />;
+}

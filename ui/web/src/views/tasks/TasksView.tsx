@@ -1,0 +1,5 @@
+import { View } from '../../kit/View';
+
+export function TasksView() {
+  return <View title="Tasks" />;
+}

@@ -1,0 +1,5 @@
+import { View } from '../../kit/View';
+
+export function WaitingView() {
+  return <View title="Waiting" />;
+}

@@ -1,0 +1,3 @@
+export function Wizard({ name }: { name: string }) {
+  return <main>{name}</main>;
+}
