@@ -7,6 +7,7 @@ mod attempts;
 mod bad_input;
 mod claude;
 mod connect;
+mod console;
 mod context;
 mod copies;
 mod delivery;

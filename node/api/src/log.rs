@@ -9,7 +9,7 @@ use crate::record::{Span, Window};
 crate::operations! {
     "log.show": Show => Vec<Line>, for Cli;
     "log.follow": Follow => Vec<Line>, for Cli;
-    "log.window": ReadWindow => Window<Line>, for Console;
+    "log.window": ReadWindow => Window<Activity>, for Console;
     "log.verify": Verify => Verdict, for Cli;
     "log.rebuild": Rebuild => (), for Cli;
 }
@@ -44,7 +44,6 @@ pub struct Rebuild {}
 
 /// One entry.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "LogLine")]
 pub struct Line {
     /// The entry.
     pub id: EntryId,
@@ -58,6 +57,17 @@ pub struct Line {
     pub subject: Option<String>,
     /// What it does.
     pub summary: String,
+}
+
+/// An entry, with what only a timeline needs.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "LogLine")]
+pub struct Activity {
+    /// The entry.
+    #[serde(flatten)]
+    pub line: Line,
+    /// What the record that it is about is called now.
+    pub title: Option<String>,
     /// Whether a relay has confirmed it; without a relay, a peer.
     pub synced: bool,
 }

@@ -276,6 +276,11 @@ impl Running {
         line.trim_end().to_owned()
     }
 
+    /// Presses Ctrl-C.
+    pub fn interrupt(&self) {
+        signal(self.child.id(), Signal::INT);
+    }
+
     /// Waits for its end.
     pub fn succeeds(&mut self) -> bool {
         eventually("the command ends", || self.child.try_wait().unwrap()).success()

@@ -1,7 +1,10 @@
 //! An errand as a command line.
 
 use super::{Errand, Proposal};
-use crate::job::Sandbox;
+use crate::{
+    Home,
+    job::{self, Action, Sandbox},
+};
 
 struct Line(Vec<String>);
 
@@ -44,10 +47,18 @@ impl Errand {
         .0
     }
 
-    /// What a person would type.
-    pub fn command(&self) -> String {
-        let words = ["agents".to_owned()].into_iter().chain(self.arguments());
-        crate::job::describe(&crate::job::Action::Command(words.collect()))
+    /// What a person would type, in a shell that may know nothing of `home`.
+    pub fn command(&self, home: &Home) -> String {
+        let typed = |words| job::describe(&Action::Command(words));
+        let command = typed([vec!["agents".into()], self.arguments()].concat());
+        match home.data == home.config {
+            true => format!(
+                "{}={} {command}",
+                Home::VARIABLE,
+                typed(vec![home.data.display().to_string()])
+            ),
+            false => command,
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! `agents demo`: the main story, played by real processes.
 
+mod scenery;
 mod stage;
 
 use agents_api::{Failure, Result};
@@ -12,7 +13,14 @@ const NOTES: &str = "Steps:\n1. Reproduce it\n2. Fix it\n";
 
 /// Watch a relay and two machines merge offline edits and run a signed job, in a temporary folder
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// Then leave it open in the console, until Ctrl-C
+    #[arg(long)]
+    console: bool,
+    /// Only print the console's link
+    #[arg(long, requires = "console")]
+    no_open: bool,
+}
 
 impl Args {
     pub(crate) fn run(self, shell: &mut Shell) -> Result<()> {
@@ -20,6 +28,13 @@ impl Args {
         pair(&mut stage)?;
         let task = merge(&stage)?;
         let (job, sandboxed) = run_job(&stage)?;
+        if self.console {
+            stage.tell("The laptop's console, with a day's work added.");
+            scenery::set(&stage)?;
+            let link = serde_json::from_value(stage.quietly("laptop", &["console", "--no-open"])?)?;
+            super::console::offer(shell, &link, !self.no_open)?;
+            stage.stay();
+        }
         drop(stage);
         shell.print(&json!({ "task": task, "job": job, "sandboxed": sandboxed }), || {
             format!("\n{STRONG}All stopped and removed.{STRONG:#} To set up your own first machine: agents node enable --name NAME")

@@ -24,7 +24,7 @@ pub(super) fn start(run: Run, home: Home, Order { errand, yes }: Order) -> Body 
     std::thread::spawn(move || {
         let page = Page { updates, yes, question: Cell::default() };
         if errand.signs() {
-            return page.tell(Update::Command { text: errand.command() });
+            return page.tell(Update::Command { text: errand.command(&home) });
         }
         page.tell(match (run(home, &errand, &page), page.question.take()) {
             (Ok(()), _) => Update::Done,

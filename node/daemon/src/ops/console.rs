@@ -81,7 +81,7 @@ fn pulse(node: &Node) -> Result<Pulse> {
         };
         let (unsynced, mut subjects) = (graph.counted_from(confirmed), BTreeSet::new());
         for at in (confirmed..graph.end()).rev().take(NAMED) {
-            subjects.extend(history::line(node, ledger, replica, at, &replica.read(at)?).subject);
+            subjects.extend(history::line(ledger, replica, at, &replica.read(at)?).subject);
         }
         let members = reader.teams()?.into_iter().flat_map(|team| team.members);
         let mut pulse = Pulse {

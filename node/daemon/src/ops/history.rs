@@ -4,18 +4,19 @@ use std::sync::Arc;
 
 use agents_api::{
     Result, job,
-    log::{Follow, Line, ReadWindow, Show},
-    record::Window,
+    log::{Activity, Follow, Line, ReadWindow, Show},
+    record::{Kind, Window},
 };
 use agents_crdt::{
-    Event, Ledger,
+    Event, Ledger, Reader,
     job::{JobEvent, Step},
 };
 use agents_log::{
-    Entry, Position, Replica,
+    Entry, Position, Replica, now,
     trust::{Action, Control},
 };
 use agents_shared::{PublicKey, text};
+use strum::VariantArray;
 use tokio::task::block_in_place;
 
 use super::Perform;
@@ -42,7 +43,7 @@ impl Perform for Show {
                         .as_ref()
                         .is_none_or(|subject| entry.header().is_marked_by(&subject.secrets))
                     {
-                        lines.push(line(node, ledger, replica, at, &entry));
+                        lines.push(line(ledger, replica, at, &entry));
                     }
                 }
                 lines.reverse();
@@ -53,12 +54,15 @@ impl Perform for Show {
 }
 
 impl Perform for ReadWindow {
-    async fn perform(self, node: &Arc<Node>) -> Result<Window<Line>> {
+    async fn perform(self, node: &Arc<Node>) -> Result<Window<Activity>> {
         block_in_place(|| {
             node.read(|ledger, replica| {
                 let (total, mut rows) = (u64::from(replica.graph().end()), Vec::new());
+                let confirmed = node.network.best_confirmed(replica).entries;
                 for at in self.0.within(total).map(|place| (total - 1 - place) as Position) {
-                    rows.push(line(node, ledger, replica, at, &replica.read(at)?));
+                    let line = line(ledger, replica, at, &replica.read(at)?);
+                    let title = title(ledger.reader(replica, now()), &line);
+                    rows.push(Activity { line, title, synced: at < confirmed });
                 }
                 Ok(Window { total, rows })
             })
@@ -74,7 +78,7 @@ impl Perform for Follow {
                 node.read(|ledger, replica| {
                     let next = replica.graph().position(&self.after).map_or(0, |at| at + 1);
                     let news = (next..replica.durable_end()).take(PAGE);
-                    news.map(|at| Ok(line(node, ledger, replica, at, &replica.read(at)?)))
+                    news.map(|at| Ok(line(ledger, replica, at, &replica.read(at)?)))
                         .collect::<std::result::Result<Vec<_>, _>>()
                 })
             })?;
@@ -85,13 +89,7 @@ impl Perform for Follow {
     }
 }
 
-pub(super) fn line(
-    node: &Node,
-    ledger: &Ledger,
-    replica: &Replica,
-    position: Position,
-    entry: &Entry,
-) -> Line {
+pub(super) fn line(ledger: &Ledger, replica: &Replica, position: Position, entry: &Entry) -> Line {
     let name = |key: &PublicKey| ledger.view.name_of(key);
     let (mut at, mut subject) = (None, None);
     let (kind, summary) = match (Control::of(entry), ledger.view.set_aside().get(&position)) {
@@ -132,8 +130,12 @@ pub(super) fn line(
         kind: kind.into(),
         subject,
         summary,
-        synced: position < node.network.best_confirmed(replica).entries,
     }
+}
+
+fn title(reader: Reader<'_>, line: &Line) -> Option<String> {
+    let kind = Kind::VARIANTS.iter().find(|it| it.noun() == line.kind && **it != Kind::Message)?;
+    Some(reader.mention(*kind, line.subject.as_ref()?).ok()?.title)
 }
 
 fn signer(replica: &Replica, key: &PublicKey, name: impl Fn(&PublicKey) -> String) -> String {

@@ -13,6 +13,7 @@ use std::{
 use agents_api::{Failure, Hint, Home, Result};
 use agents_shared::Digest;
 use serde_json::Value;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::show::{HINT, STRONG};
 
@@ -32,7 +33,7 @@ impl Stage {
             tempfile::Builder::new().prefix("agents-demo-").tempdir()?,
             Arc::<AtomicBool>::default(),
         );
-        for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
+        for signal in [SIGHUP, SIGINT, SIGTERM] {
             signal_hook::flag::register(signal, interrupted.clone())?;
         }
         fs_err::create_dir(dir.path().join("project"))?;
@@ -42,6 +43,15 @@ impl Stage {
 
     pub(super) fn tell(&self, story: &str) {
         self.print(&format!("\n{STRONG}{story}{STRONG:#}\n"));
+    }
+
+    /// Returns at Ctrl-C.
+    pub(super) fn stay(&self) {
+        let file = self.dir.path().join("passphrase");
+        self.print(&format!("\nThe passphrase is in {}. Ctrl-C ends the demo.\n", file.display()));
+        while !self.interrupted.load(Ordering::Relaxed) {
+            std::thread::sleep(std::time::Duration::from_millis(100));
+        }
     }
 
     /// Starts a relay and returns a ticket for it.

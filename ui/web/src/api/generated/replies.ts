@@ -1063,7 +1063,7 @@ export interface LogLineWindow {
   total: number;
 }
 /**
- * One entry.
+ * An entry, with what only a timeline needs.
  *
  * This interface was referenced by `Replies`'s JSON-Schema
  * via the `definition` "LogLine".
@@ -1097,6 +1097,10 @@ export interface LogLine {
    * Whether a relay has confirmed it; without a relay, a peer.
    */
   synced: boolean;
+  /**
+   * What the record that it is about is called now.
+   */
+  title: string | null;
 }
 /**
  * A message as people see it.
