@@ -15,6 +15,9 @@ export const pulse = signal<Pulse | undefined>(undefined);
 export const connection = signal<'up' | 'down' | 'signed-out'>('up');
 export const unsyncedIds = computed(() => new Set(pulse.value?.unsynced_subjects));
 
+/** A move takes the page away and ends its errands, so none is asked for while one sets this machine up. */
+export const isSettingUp = signal(false);
+
 export function startSession(): void {
   effect(() => {
     // The wizard is left for a terminal, and must still hear where the console has moved.
@@ -29,7 +32,7 @@ async function follow(stop: AbortSignal) {
   while (!stop.aborted) {
     try {
       if (greeting.value?.stage === 'ready') await awaitPulse(stop);
-      else await greet();
+      else if (!isSettingUp.value) await greet();
       connection.value = 'up';
     } catch (error) {
       if (stop.aborted) return;

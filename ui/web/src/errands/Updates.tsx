@@ -1,4 +1,5 @@
 import type { Update } from '../api/generated/replies';
+import { pulse } from '../api/session';
 import { Command } from '../kit/Command';
 import { Notice } from '../kit/Notice';
 import { Spinner } from '../kit/Spinner';
@@ -40,6 +41,12 @@ function Said({ update, isLatest }: { update: Update; isLatest: boolean }) {
         <>
           <p>This takes your passphrase, which a browser never sees. Run it in a terminal:</p>
           <Command text={update.text} />
+          {pulse.value?.approves === false && (
+            <Notice
+              tone="warn"
+              message="This machine holds no approver key. Run it on one that does."
+            />
+          )}
           <Spinner label="This page goes on by itself once that is done" />
         </>
       );
@@ -47,8 +54,8 @@ function Said({ update, isLatest }: { update: Update; isLatest: boolean }) {
       const ticket = ticketIn(update);
       return ticket ? (
         <>
-          <p>Run this on the new machine. The ticket works once, for ten minutes.</p>
-          <Command text={`agents node enable --join ${ticket}`} />
+          <p>Run this on the new machine, with a name of your choice:</p>
+          <Command text={`agents node enable --name NAME --join ${ticket}`} />
         </>
       ) : null;
     }

@@ -20,5 +20,13 @@ export function allow(job: Job, request: string, forJob: boolean) {
     return !waiting.some((item) => item.request?.id === request);
   };
   const title = forJob ? 'Allow for the rest of the job' : 'Allow once';
-  return perform({ kind: 'allow', job: job.spec, request, for_job: forJob }, { title, until });
+  return perform(
+    { kind: 'allow', job: attemptName(job), request, for_job: forJob },
+    { title, until },
+  );
+}
+
+/** What names this very attempt. A job's bare id would stand for its latest one. */
+export function attemptName(job: Job): string {
+  return job.spec === job.id ? `${job.id}-1` : job.spec;
 }

@@ -38,7 +38,7 @@ export function Input({ onValue, ...rest }: Props<'input'>) {
   return (
     <input
       autocomplete="off"
-      {...(rest as ComponentProps<'input'>)}
+      {...rest}
       class={clsx(styles.control, rest.class)}
       onInput={(event) => onValue(event.currentTarget.value)}
     />
@@ -65,7 +65,7 @@ export function Select<Value extends string>({
   return (
     <span class={clsx(styles.select, className)}>
       <select
-        {...(rest as ComponentProps<'select'>)}
+        {...rest}
         class={styles.control}
         onChange={(event) => onValue(event.currentTarget.value as Value)}
       >

@@ -7,10 +7,25 @@ import { capitalized } from './format';
 import styles from './FormView.module.css';
 import { Text } from './Text';
 
-/** What a signature covers. The fields come first, so that no text can push them out of sight. */
+/** What a signature covers. The texts scroll in a box, so that none can push the fields away. */
 export function FormView({ form }: { form: Form }) {
   return (
     <div class={styles.form}>
+      {form.texts.length > 0 && (
+        <div class={styles.texts} tabIndex={0}>
+          {form.texts.map(({ name, value }, index) => (
+            <figure key={index} class={styles.text}>
+              <figcaption>
+                <Text>{name}</Text>
+                <span>{extent(value)}</span>
+              </figcaption>
+              <pre>
+                <Text>{value}</Text>
+              </pre>
+            </figure>
+          ))}
+        </div>
+      )}
       <Facts>
         {form.fields.map(({ name, value, grave }, index) => (
           <Fact key={index} name={capitalized(name)}>
@@ -25,17 +40,6 @@ export function FormView({ form }: { form: Form }) {
           </Fact>
         ))}
       </Facts>
-      {form.texts.map(({ name, value }, index) => (
-        <figure key={index} class={styles.text}>
-          <figcaption>
-            <Text>{name}</Text>
-            <span>{extent(value)}</span>
-          </figcaption>
-          <pre tabIndex={0}>
-            <Text>{value}</Text>
-          </pre>
-        </figure>
-      ))}
     </div>
   );
 }

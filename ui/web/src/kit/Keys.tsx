@@ -5,9 +5,9 @@ const NAMES: Record<string, string> = {
   Escape: 'Esc',
 };
 
-/** A shortcut as key caps. A modifier in brackets is optional, and left out. */
+/** A shortcut as key caps. A sign such as `?` says for itself that it takes Shift. */
 export function Keys({ keys }: { keys: string }) {
-  const caps = keys.split(/[ +]/).filter((key) => !key.startsWith('['));
+  const caps = keys.replace(/Shift\+(?=\W)/, '').split(/[ +]/);
   return (
     <span class={styles.keys}>
       {caps.map((key, index) => (

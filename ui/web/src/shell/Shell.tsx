@@ -21,7 +21,7 @@ export function Shell() {
   useShortcuts(
     [
       { keys: '$mod+k', does: 'Search, or run a command', run: openPalette },
-      { keys: '[Shift]+?', does: 'Show these shortcuts', run: openShortcuts },
+      { keys: 'Shift+?', does: 'Show these shortcuts', run: openShortcuts },
       ...VIEWS.map(({ key, name, path }) => ({
         keys: `g ${key}`,
         does: `Go to ${name}`,

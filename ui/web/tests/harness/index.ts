@@ -8,6 +8,7 @@ import { World } from './world';
 
 export { expect };
 export { expectAccessible } from './axe';
+export { typeShownCommand } from './shown';
 export type { Machine };
 
 interface Fixtures {
