@@ -10,7 +10,7 @@ test('a change on another machine appears without a reload, and leads to its sub
 
   const { id } = await server.json('task', 'add', 'Renew the certificate');
   const newest = page.getByRole('row').first();
-  await expect(newest).toContainText(/server.*Renew the certificate/);
+  await expect(newest).toContainText(/server.*Renew the certificate.*added/);
   await expectAccessible(page);
   await newest.click();
   await expect(page).toHaveURL(new RegExp(`#/tasks/${id}$`));

@@ -14,7 +14,7 @@ test('trouble shows at once, and a check that fails comes with its fix', async (
   await expect(page.getByText(/The relay at .* is not connected/)).toBeVisible();
   await page.getByRole('button', { name: 'Run the checks' }).click();
   const checks = page.getByRole('region', { name: 'Checks' }).getByRole('listitem');
-  const ofRelay = checks.filter({ hasText: /^Relay/ });
+  const ofRelay = checks.filter({ hasText: /^Sync/ });
   await expect(ofRelay.getByRole('img', { name: 'Failed' })).toBeVisible();
   await expect(ofRelay).toContainText('Fix:');
   await expect(checks.last().getByRole('img', { name: 'Passed' })).toBeVisible();

@@ -43,7 +43,7 @@ test('a proposal from another machine shows its spec, and runs once the command 
   await (await typeShownCommand(dialog, laptop)).output();
   await expect(dialog).toBeHidden();
   await expect(page.getByText('Nothing is waiting for you')).toBeVisible();
-  await expect.poll(() => statusOf(server, id)).not.toBe('proposed');
+  await expect.poll(() => statusOf(server, id)).toBe('done');
 });
 
 test('declining takes no signature, and leaves the other proposals', async ({ page, laptop }) => {

@@ -31,5 +31,5 @@ function describe(at: number, now: number) {
   const distance = Math.abs(at - now);
   if (distance > 30 * DAY) return day.format(at);
   const [unit, length] = UNITS.find(([, length]) => distance >= length) ?? [];
-  return unit ? relative.format(Math.round((at - now) / length), unit) : 'now';
+  return unit ? relative.format(Math.round((at - now) / length), unit) : 'just now';
 }

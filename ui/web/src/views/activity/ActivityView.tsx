@@ -52,7 +52,7 @@ export function ActivityView() {
         op="log.window"
         args={{}}
         label="Activity"
-        rowHeight={38}
+        rowHeight={40}
         rowClass={styles.entry}
         empty={empty}
         onTotal={setTotal}
@@ -65,18 +65,20 @@ export function ActivityView() {
 }
 
 function Entry({ kind, node, subject, title, summary, at, synced }: LogLine) {
+  // A creation lists all its fields, and so would say the title twice.
+  const deed = title && summary.startsWith('added ') ? 'added' : summary;
   return (
     <>
       <span class={styles.stop}>
         <StatusIcon icon={ICONS[kind] ?? CircleHelp} label={capitalized(kind)} />
       </span>
       <Text class={`truncate ${styles.writer}`}>{node}</Text>
-      <span class="truncate">
+      <span class={`truncate ${styles.what}`}>
         {title && <Text class={styles.title}>{title}</Text>}
         {!title && kind === 'job' && subject && (
           <span class={styles.title}>Job {shortId(subject)}</span>
         )}
-        <Text class={kind === 'message' ? undefined : 'muted'}>{summary || 'erased'}</Text>
+        <Text class={kind === 'message' ? undefined : 'muted'}>{deed || 'erased'}</Text>
       </span>
       <span class={styles.end}>
         {!synced && <UnsyncedMark />}

@@ -11,6 +11,7 @@ import { Sentence, Text } from '../../kit/Text';
 import { Time } from '../../kit/Time';
 import { toastFailure } from '../../kit/toast';
 import { Section } from '../../kit/View';
+import styles from './Checks.module.css';
 
 /** In the order in which they are listed. */
 const VERDICTS = [
@@ -57,14 +58,16 @@ export function Checks() {
 }
 
 function CheckRow(check: Check) {
+  const title = (
+    <>
+      <Text class={styles.name}>{capitalized(check.check)}</Text>
+      <Text class={styles.detail}>{check.detail}</Text>
+    </>
+  );
   return (
-    <CardRow
-      icon={<StatusIcon {...VERDICTS[rank(check)]} />}
-      title={<Text>{capitalized(check.check)}</Text>}
-    >
-      <Text>{check.detail}</Text>
+    <CardRow icon={<StatusIcon {...VERDICTS[rank(check)]} />} title={title}>
       {!check.ok && check.fix && (
-        <p>
+        <p class={styles.fix}>
           <strong>Fix:</strong> <Sentence>{check.fix}</Sentence>
         </p>
       )}
