@@ -235,6 +235,24 @@ fn a_window_is_any_part_of_its_list_by_priority_and_then_newest_first() {
 }
 
 #[test]
+fn a_word_is_found_while_it_is_being_typed() {
+    let world = world!();
+    let laptop = world.machine("laptop");
+    laptop.enable(None);
+    ["Run the migration", "Run the mill", "Sell the car"]
+        .iter()
+        .for_each(|it| _ = laptop.add_task(it));
+    let visitor = Visitor::by(&link(&laptop));
+    let found = |query: &str| visitor.call("search", json!({ "query": query }))["Ok"].clone();
+    for typed in 3..="migration".len() {
+        let hits = found(&format!("run {}", &"migration"[..typed]));
+        assert_eq!((&hits[0]["title"], &hits[1]), (&"Run the migration".into(), &Value::Null));
+    }
+    assert_eq!(found("mi").as_array().unwrap().len(), 2);
+    assert_eq!((found("mi "), laptop.json(&["search", "mi"])), (json!([]), json!([])));
+}
+
+#[test]
 fn the_page_marks_a_persons_messages_as_read_and_never_an_agents() {
     let world = world!();
     let laptop = world.machine("laptop");

@@ -19,7 +19,7 @@ crate::operations! {
     "task.show": Show => Detail<Task>, for Cli, Mcp, Console;
     "task.list": List => Vec<Task>, for Cli, Mcp;
     "task.window": ReadWindow => Window<Task>, for Console;
-    "task.claim": Claim => Task, for Cli, Mcp;
+    "task.claim": Claim => Task, for Cli, Mcp, Console;
     "task.release": Release => Task, for Cli, Mcp, Console;
     "task.lost_claims": LostClaims => Vec<LostClaim>, for Cli, Mcp;
     "task.brief": Brief => Briefing, for Cli, Mcp;
@@ -73,7 +73,7 @@ pub struct ReadWindow {
 }
 
 /// Claims a task, or renews a claim. It fails while someone else holds it.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Claim {
     /// Which.
     pub id: String,

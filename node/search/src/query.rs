@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use tantivy::{
-    query::{BooleanQuery, PhraseQuery, TermQuery},
+    query::{BooleanQuery, FuzzyTermQuery, PhraseQuery, TermQuery},
     schema::{Field, IndexRecordOption},
 };
 
@@ -11,12 +11,18 @@ use crate::terms::{Role, Terms};
 
 type Compiled = Box<dyn tantivy::query::Query>;
 
+/// In letters.
+const SHORTEST_STEM: usize = 3;
+const LONGEST_ENDING: usize = 4;
+
 /// The words to look for.
 #[derive(Debug)]
 pub struct Query {
     clauses: BTreeSet<Clause>,
     /// Whether documents that match only some clauses are left out while others match all.
     wants_all: bool,
+    /// The word that is still being typed, which also matches those that start with it.
+    pub(crate) begun: Option<String>,
 }
 
 /// A query has more than [`Query::LONGEST`] characters.
@@ -50,13 +56,24 @@ impl Query {
             let is_quoted = at % 2 == 1 && at + 1 < pieces.len();
             clauses.extend(if is_quoted { Vec::from_iter(quoted(piece)) } else { words(piece) });
         }
-        Ok(Self { clauses, wants_all: true })
+        Ok(Self { clauses, wants_all: true, begun: None })
+    }
+
+    /// The same for a search box, whose last word may be unfinished.
+    pub fn while_typing(text: &str) -> Result<Self, TooLong> {
+        let mut query = Self::parse(text)?;
+        if let (true, Some(Clause::Word { whole, .. })) =
+            (text.ends_with(char::is_alphanumeric), words(text).pop())
+        {
+            query.begun = Some(whole);
+        }
+        Ok(query)
     }
 
     /// Asks for any word in the first [`Self::LONGEST`] characters of prose, such as a prompt.
     pub fn any_of(text: &str) -> Self {
         let end = text.char_indices().nth(Self::LONGEST).map_or(text.len(), |(at, _)| at);
-        Self { clauses: words(&text[..end]).into_iter().collect(), wants_all: false }
+        Self { clauses: words(&text[..end]).into_iter().collect(), wants_all: false, begun: None }
     }
 
     /// Every term that it looks for, sorted, once each.
@@ -74,11 +91,19 @@ impl Query {
 
     /// What to try in turn, until something is found.
     pub(crate) fn attempts(&self, field: Field) -> impl Iterator<Item = Compiled> {
-        let all = self
-            .wants_all
-            .then(|| all_of(self.clauses.iter().map(|clause| clause.strictly(field)).collect()));
+        let all_with = |unfinished: &dyn Fn(&str) -> Compiled| {
+            let compile = |clause: &Clause| match clause {
+                Clause::Word { whole, .. } if self.begun.as_ref() == Some(whole) => {
+                    any_of(vec![clause.strictly(field), unfinished(whole)])
+                }
+                _ => clause.strictly(field),
+            };
+            all_of(self.clauses.iter().map(compile).collect())
+        };
+        let all = self.wants_all.then(|| all_with(&|begun| starting_with(field, begun)));
+        let past_stem = self.begun.as_ref().map(|_| all_with(&|begun| stem_within(field, begun)));
         let any = any_of(self.clauses.iter().flat_map(|clause| clause.loosely(field)).collect());
-        all.into_iter().chain([any])
+        all.into_iter().chain(past_stem).chain([any])
     }
 }
 
@@ -130,6 +155,16 @@ fn quoted(text: &str) -> Option<Clause> {
 fn term(field: Field, text: &str) -> Compiled {
     let term = tantivy::Term::from_field_text(field, text);
     Box::new(TermQuery::new(term, IndexRecordOption::WithFreqs))
+}
+
+fn starting_with(field: Field, start: &str) -> Compiled {
+    Box::new(FuzzyTermQuery::new_prefix(tantivy::Term::from_field_text(field, start), 0, false))
+}
+
+/// `migrati` is on its way to `migration`, which is indexed as `migrat`.
+fn stem_within(field: Field, begun: &str) -> Compiled {
+    let ends = Vec::from_iter(begun.char_indices().skip(SHORTEST_STEM).map(|(at, _)| at));
+    any_of(ends.iter().rev().take(LONGEST_ENDING).map(|&end| term(field, &begun[..end])).collect())
 }
 
 fn phrase<'a>(field: Field, terms: impl Iterator<Item = (usize, &'a String)>) -> Compiled {

@@ -37,10 +37,11 @@ impl Query {
     /// The part of `text` with most of the words, or its start if it shows none.
     pub fn snippet(&self, text: &str) -> Snippet {
         let (text, terms) = (text.trim(), self.terms());
-        let mut found = matches(&terms, text, 0..HEAD);
+        let matches = |text, within| matches(&terms, self.begun.as_deref(), text, within);
+        let mut found = matches(text, 0..HEAD);
         if text.len() > HEAD && variety(&found) < terms.len() {
             for place in likely_places(&terms, text) {
-                found.extend(matches(&terms, text, place.saturating_sub(LEAD)..place + LENGTH));
+                found.extend(matches(text, place.saturating_sub(LEAD)..place + LENGTH));
             }
             found.sort_by_key(|found| found.span.start);
         }
@@ -48,14 +49,15 @@ impl Query {
         let line = text[shown.clone()].split_whitespace().collect::<Vec<_>>().join(" ");
         let dots = |is_cut| if is_cut { "…" } else { "" };
         let text = [dots(shown.start > 0), &line, dots(shown.end < text.len())].concat();
-        Snippet { matches: merged(matches(&terms, &text, 0..text.len())), text }
+        Snippet { matches: merged(matches(&text, 0..text.len())), text }
     }
 }
 
-fn matches(terms: &[&str], text: &str, within: Range<usize>) -> Vec<Match> {
+fn matches(terms: &[&str], begun: Option<&str>, text: &str, within: Range<usize>) -> Vec<Match> {
     let start = text.floor_char_boundary(within.start);
     let found = Terms::of(&text[start..text.floor_char_boundary(within.end)]).filter_map(|found| {
-        let term = terms.binary_search(&found.text.as_str()).ok()?;
+        let begun = begun.filter(|begun| found.text.starts_with(begun));
+        let term = terms.binary_search(&begun.unwrap_or(&found.text)).ok()?;
         Some(Match { term, span: start + found.span.start..start + found.span.end })
     });
     found.collect()

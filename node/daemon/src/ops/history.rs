@@ -5,6 +5,7 @@ use std::sync::Arc;
 use agents_api::{
     Result, job,
     log::{Activity, Follow, Line, ReadWindow, Show},
+    phrase,
     record::{Kind, Window},
 };
 use agents_crdt::{
@@ -154,7 +155,11 @@ fn describe_control(control: &Control, name: impl Fn(&PublicKey) -> String) -> S
         |keys: &mut dyn Iterator<Item = &PublicKey>| keys.map(&name).collect::<Vec<_>>().join(", ");
     match control {
         Control::Grant(grant) => {
-            format!("sealed key {:?} to {} members", grant.key, grant.envelopes.len())
+            format!(
+                "sealed key {:?} to {}",
+                grant.key,
+                phrase::count(grant.envelopes.len(), "member", "members")
+            )
         }
         Control::Lacking(key) => format!("asked for key {key:?}"),
         Control::Statement(statement) => match &statement.action {

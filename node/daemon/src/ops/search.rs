@@ -1,5 +1,5 @@
 use agents_api::{
-    Hint, Result,
+    Caller, Hint, Result,
     record::{Kind, Mention},
     search::{Hit, Search},
 };
@@ -10,7 +10,9 @@ use crate::search::{self, Fact};
 
 impl Answer for Search {
     fn answer(self, call: &Call<'_>) -> Result<Vec<Hit>> {
-        let query = Query::parse(&self.query).hint("keep the words that matter most")?;
+        let is_typing = call.origin.caller == Caller::Console;
+        let parse = if is_typing { Query::while_typing } else { Query::parse };
+        let query = parse(&self.query).hint("keep the words that matter most")?;
         let kinds =
             self.kind.map_or(vec![Kind::Task, Kind::Knowledge, Kind::Message], |kind| vec![kind]);
         let mut filter: Vec<Vec<_>> = vec![kinds.into_iter().map(Fact::Kind).collect()];
