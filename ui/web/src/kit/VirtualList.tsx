@@ -1,15 +1,19 @@
 import clsx from 'clsx';
-import type { ComponentChildren } from 'preact';
-import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { ComponentChildren, Ref } from 'preact';
+import { useId, useImperativeHandle, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { useShortcuts } from './shortcuts';
 import { useVirtualizer } from './useVirtualizer';
 import styles from './VirtualList.module.css';
+
+const FOLLOWING = { anchorTo: 'end', followOnAppend: true, scrollEndThreshold: 24 } as const;
 
 export interface ListProps<Row> {
   label: string;
   /** In pixels. With `measured` it is only an estimate. */
   rowHeight: number;
   measured?: boolean;
+  /** For a list that grows at its end: it starts there, and stays there unless scrolled up. */
+  fromEnd?: boolean;
   /** What a row holds. It is laid out as a flex row. */
   children: (row: Row, index: number) => ComponentChildren;
   /** On a click, and on Enter. */
@@ -22,7 +26,18 @@ export interface ListProps<Row> {
   rowClass?: string;
 }
 
+/** For a parent that moves the cursor between several lists. */
+export interface ListHandle<Row> {
+  cursor: number;
+  /** The row under the cursor. */
+  row: Row | undefined;
+  hasFocus: () => boolean;
+  /** It also takes the focus. */
+  moveTo: (index: number) => void;
+}
+
 interface Props<Row> extends ListProps<Row> {
+  handle?: Ref<ListHandle<Row>>;
   count: number;
   /** Nothing, for a row that is still on its way. */
   rowAt: (index: number) => Row | undefined;
@@ -31,7 +46,7 @@ interface Props<Row> extends ListProps<Row> {
 
 /** A list of any length, of which only the rows in view are rendered. It is one stop for Tab. */
 export function VirtualList<Row>(props: Props<Row>) {
-  const { count, rowAt, rowHeight, measured, onOpen, onRange } = props;
+  const { count, rowAt, rowHeight, measured, fromEnd, onOpen, onRange } = props;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const [wanted, setCursor] = useState(-1);
@@ -41,7 +56,11 @@ export function VirtualList<Row>(props: Props<Row>) {
     overscan: 8,
     estimateSize: () => rowHeight,
     getScrollElement: () => scroller.current,
+    ...(fromEnd && { ...FOLLOWING, initialOffset: count * rowHeight }),
   });
+  useLayoutEffect(() => {
+    if (fromEnd) virtualizer.scrollToEnd();
+  }, [fromEnd, virtualizer]);
   const items = virtualizer.getVirtualItems();
   const [first, last] = [items[0]?.index ?? 0, items.at(-1)?.index ?? 0];
   useLayoutEffect(() => onRange?.(first, last), [onRange, first, last]);
@@ -51,6 +70,17 @@ export function VirtualList<Row>(props: Props<Row>) {
     setCursor(next);
     virtualizer.scrollToIndex(next);
     scroller.current?.focus();
+  }
+
+  useImperativeHandle(props.handle ?? null, () => ({
+    cursor,
+    row: rowAt(cursor),
+    hasFocus: () => document.activeElement === scroller.current,
+    moveTo,
+  }));
+
+  function moveBy(step: number) {
+    moveTo((fromEnd && cursor < 0 ? count : cursor) + step);
   }
 
   function open(index: number) {
@@ -74,7 +104,7 @@ export function VirtualList<Row>(props: Props<Row>) {
       Home: -count,
     };
     const step = steps[event.key];
-    if (step !== undefined) moveTo(cursor + step);
+    if (step !== undefined) moveBy(step);
     else if (event.key === 'Enter') open(cursor);
     else return;
     event.preventDefault();
@@ -84,8 +114,8 @@ export function VirtualList<Row>(props: Props<Row>) {
     props.secondary
       ? []
       : [
-          { keys: 'j', does: 'Next row', run: () => moveTo(cursor + 1) },
-          { keys: 'k', does: 'Previous row', run: () => moveTo(cursor - 1) },
+          { keys: 'j', does: 'Next row', run: () => moveBy(1) },
+          { keys: 'k', does: 'Previous row', run: () => moveBy(-1) },
         ],
   );
 
