@@ -427,6 +427,7 @@ export interface Replies {
   'sync.now': Synced;
   'sync.pause': null;
   'task.add': Task;
+  'task.claim': Task;
   'task.edit': Outcome;
   'task.release': Task;
   'task.show': TaskDetail;

@@ -542,6 +542,23 @@ export interface Requests {
   };
   'task.add': TaskChange;
   /**
+   * Claims a task, or renews a claim. It fails while someone else holds it.
+   */
+  'task.claim': {
+    /**
+     * For whom.
+     */
+    by: string;
+    /**
+     * Which.
+     */
+    id: string;
+    /**
+     * For how long, if not an hour.
+     */
+    length?: number | null;
+  };
+  /**
    * Changes a task. An agent that replaces the whole body must name the revision that it read.
    */
   'task.edit': {
