@@ -1,5 +1,5 @@
-import { execFileSync } from 'node:child_process';
 import { defineConfig } from '@playwright/test';
+import { launchOptions } from './tests/harness/chromium.ts';
 
 export default defineConfig({
   testDir: 'tests',
@@ -13,17 +13,6 @@ export default defineConfig({
     actionTimeout: 30_000,
     viewport: { width: 1280, height: 800 },
     screenshot: 'only-on-failure',
-    launchOptions: {
-      executablePath: execFileSync('sh', ['-c', 'command -v chromium'], {
-        encoding: 'utf8',
-      }).trim(),
-      args: [
-        '--disable-background-networking',
-        '--disable-component-update',
-        '--disable-sync',
-        '--no-first-run',
-        '--disable-quic',
-      ],
-    },
+    launchOptions,
   },
 });

@@ -1,20 +1,19 @@
-import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
 
-const { resolve } = createRequire(import.meta.url);
+const DECODER = 'decode-named-character-reference';
 
 export default defineConfig({
   base: './',
   resolve: {
     // Its build for browsers decodes through `innerHTML`, which the content policy forbids.
-    alias: { 'decode-named-character-reference': resolve('decode-named-character-reference') },
+    alias: { [DECODER]: fileURLToPath(import.meta.resolve(DECODER)) },
   },
   build: {
-    emptyOutDir: false,
     cssCodeSplit: false,
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
-    rollupOptions: {
+    rolldownOptions: {
       // The bundle is committed, so names stay the same from build to build.
       output: {
         entryFileNames: 'assets/[name].js',

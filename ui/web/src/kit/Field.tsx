@@ -10,7 +10,10 @@ interface Controlled<Value> {
 }
 
 type Props<Tag extends 'input' | 'textarea' | 'select', Value = string> = Controlled<Value> &
-  Omit<ComponentProps<Tag>, keyof Controlled<Value>>;
+  Without<ComponentProps<Tag>, keyof Controlled<Value>>;
+
+/** An element's attributes are a union, by its role, which `Omit` alone would flatten. */
+type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
 
 export interface Option<Value> {
   value: Value;

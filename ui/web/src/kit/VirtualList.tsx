@@ -131,7 +131,11 @@ export function VirtualList<Row>(props: Props<Row>) {
       class={clsx(styles.list, props.class)}
       onKeyDown={onKeyDown}
     >
-      <div role="rowgroup" class={styles.rows} style={{ height: virtualizer.getTotalSize() }}>
+      <div
+        role="rowgroup"
+        class={styles.rows}
+        style={{ height: `${virtualizer.getTotalSize()}px` }}
+      >
         {items.map(({ index, start }) => {
           const row = rowAt(index);
           return (
@@ -145,7 +149,7 @@ export function VirtualList<Row>(props: Props<Row>) {
               aria-selected={row && props.isSelected?.(row)}
               aria-busy={!row}
               class={clsx(styles.row, onOpen && styles.opens, index === cursor && styles.cursor)}
-              style={{ top: start, height: measured && row ? undefined : rowHeight }}
+              style={{ top: `${start}px`, height: measured && row ? undefined : `${rowHeight}px` }}
               onClick={() => open(index)}
             >
               <div role="gridcell" class={clsx(styles.cell, props.rowClass)}>

@@ -34,12 +34,7 @@ export function useShortcuts(list: Shortcut[], { global = false } = {}): void {
       };
       return [keys, press] as const;
     });
-    const handle = createKeybindingsHandler(Object.fromEntries(bindings));
-    const listen = (event: KeyboardEvent) => {
-      const isTyping = event.target instanceof Element && event.target.matches(TYPING);
-      if (document.querySelector('dialog[open]')) return;
-      if (!isTyping || event.ctrlKey || event.metaKey) handle(event);
-    };
+    const listen = createKeybindingsHandler(Object.fromEntries(bindings), { ignore });
     addEventListener('keydown', listen, global);
     shortcuts.value = [...shortcuts.value, ...own];
     return () => {
@@ -47,4 +42,9 @@ export function useShortcuts(list: Shortcut[], { global = false } = {}): void {
       shortcuts.value = shortcuts.value.filter((other) => !own.includes(other));
     };
   }, [bound, global]);
+}
+
+function ignore({ target, ctrlKey, metaKey }: KeyboardEvent) {
+  const isTyping = target instanceof Element && target.matches(TYPING);
+  return (isTyping && !ctrlKey && !metaKey) || !!document.querySelector('dialog[open]');
 }

@@ -1,7 +1,7 @@
 import type { TargetedKeyboardEvent } from 'preact';
+import { FailureNotice } from '../kit/FailureNotice';
 import { useDraft } from './drafts';
 import styles from './Inline.module.css';
-import { Refusal } from './Refusal';
 import type { Save } from './write';
 
 /** A field that adds its text to a list on Enter, and is at once free for the next. */
@@ -38,7 +38,7 @@ export function AddLine(props: { label: string; placeholder?: string; onAdd: Sav
         onInput={({ currentTarget: { value } }) => (value ? type(value) : discard())}
         onKeyDown={onKeyDown}
       />
-      <Refusal error={draft?.error} class={styles.refusal} />
+      <FailureNotice error={draft?.error} class={styles.refusal} />
     </div>
   );
 }

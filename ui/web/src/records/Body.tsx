@@ -1,6 +1,7 @@
 import { Pencil } from 'lucide-preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { Button, IconButton } from '../kit/Button';
+import { FailureNotice } from '../kit/FailureNotice';
 import { TextArea } from '../kit/Field';
 import { Markdown } from '../kit/Markdown';
 import { Notice } from '../kit/Notice';
@@ -9,7 +10,6 @@ import { Section } from '../kit/View';
 import styles from './Body.module.css';
 import { type Draft, useDraft } from './drafts';
 import type { Detail } from './record';
-import { Refusal } from './Refusal';
 import { linkResolver } from './wikiLinks';
 import type { Save } from './write';
 
@@ -68,7 +68,7 @@ export function Body({ label, record, onSave }: Props) {
               onValue={type}
               onKeyDown={onKeyDown}
             />
-            <Refusal error={draft.error} />
+            <FailureNotice error={draft.error} />
             {isOvertaken && !draft.error && (
               <Notice tone="accent" message="This was changed meanwhile. Saving merges the two." />
             )}

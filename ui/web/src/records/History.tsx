@@ -2,6 +2,7 @@ import { ChevronDown, ChevronRight } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import { useLive } from '../api/queries';
 import { Button, IconButton } from '../kit/Button';
+import { FailureNotice } from '../kit/FailureNotice';
 import { capitalized, formatCount } from '../kit/format';
 import { tamed, Text } from '../kit/Text';
 import { Time } from '../kit/Time';
@@ -10,7 +11,6 @@ import { hrefOf } from '../routes';
 import styles from './History.module.css';
 import { Item, Items } from './Items';
 import type { Kind } from './record';
-import { Refusal } from './Refusal';
 
 const BATCH = 30;
 
@@ -30,7 +30,7 @@ export function History({ kind, id, viewing }: { kind: Kind; id: string; viewing
   const versions = isOpen ? data.slice(-most).reverse() : [];
   return (
     <Section title="History" actions={toggle}>
-      <Refusal error={error} />
+      <FailureNotice error={error} />
       <Items>
         {versions.map(({ revision, summary, machine, at }) => (
           <Item

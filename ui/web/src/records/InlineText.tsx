@@ -1,10 +1,10 @@
 import type { TargetedEvent, TargetedKeyboardEvent } from 'preact';
 import { useState } from 'preact/hooks';
+import { FailureNotice } from '../kit/FailureNotice';
 import { tamed } from '../kit/Text';
 import { useDraft } from './drafts';
 import styles from './Inline.module.css';
 import { Property } from './Properties';
-import { Refusal } from './Refusal';
 import type { Save } from './write';
 
 type Control = HTMLInputElement | HTMLTextAreaElement;
@@ -29,7 +29,7 @@ export function InlineText(props: Props & { example?: string; wide?: boolean }) 
         onFocusIn={() => setFocus(true)}
         onFocusOut={() => setFocus(false)}
       />
-      <Refusal error={error} class={styles.refusal} />
+      <FailureNotice error={error} class={styles.refusal} />
     </Property>
   );
 }
@@ -42,7 +42,7 @@ export function InlineTitle(props: Omit<Props, 'label'>) {
       <h2 class={styles.title} data-text={control.value}>
         <textarea {...control} rows={1} class={styles.inline} />
       </h2>
-      <Refusal error={error} class={styles.refusal} />
+      <FailureNotice error={error} class={styles.refusal} />
     </div>
   );
 }

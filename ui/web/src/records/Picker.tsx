@@ -1,6 +1,7 @@
 import { useId, useLayoutEffect, useState } from 'preact/hooks';
 import type { Mention } from '../api/generated/replies';
 import { useLive } from '../api/queries';
+import { FailureNotice } from '../kit/FailureNotice';
 import { Input } from '../kit/Field';
 import { Modal } from '../kit/Modal';
 import { Text } from '../kit/Text';
@@ -8,7 +9,6 @@ import { useDebounced } from '../kit/useDebounced';
 import { MentionMark } from './Mentions';
 import styles from './Picker.module.css';
 import { type Kind, NOUNS } from './record';
-import { Refusal } from './Refusal';
 import type { Save } from './write';
 
 const MOST = 20;
@@ -68,7 +68,7 @@ export function Picker({ label, kind, except, onPick, onClose }: Props) {
           }}
           onKeyDown={onKeyDown}
         />
-        <Refusal error={error} />
+        <FailureNotice error={error} />
         <ul id={id} role="listbox" aria-label="Results" hidden={!choices.length}>
           {choices.map((choice, index) => (
             <li

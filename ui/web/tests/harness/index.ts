@@ -26,7 +26,7 @@ export const test = base.extend<Fixtures>({
     await provide(context);
     expect(offences).toEqual([]);
   },
-  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from the pattern.
+  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from the pattern.
   world: async ({}, provide) => {
     const world = new World();
     await provide(world);

@@ -2,14 +2,17 @@
 
 /**
  * Whether there is a node behind the page.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Greeting".
  */
 export type Greeting =
+  /**
+   * There is.
+   */
   | {
       stage: 'ready';
     }
+  /**
+   * This machine is not set up. Nothing works but this greeting, and the errands that set it up.
+   */
   | {
       /**
        * A name to suggest for it.
@@ -17,6 +20,9 @@ export type Greeting =
       name: string;
       stage: 'fresh';
     }
+  /**
+   * It has been set up meanwhile, and its console is elsewhere. This is said once.
+   */
   | {
       stage: 'moved';
       /**
@@ -26,38 +32,74 @@ export type Greeting =
     };
 /**
  * How a node stands with the others.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "SyncState".
  */
-export type SyncState = 'synced' | 'syncing' | 'offline' | 'paused' | 'alone' | 'revoked';
+export type SyncState =
+  /**
+   * All that it has is confirmed.
+   */
+  | 'synced'
+  /**
+   * It is connected, and something is not confirmed yet.
+   */
+  | 'syncing'
+  /**
+   * It reaches no relay and no peer.
+   */
+  | 'offline'
+  /**
+   * Syncing is switched off.
+   */
+  | 'paused'
+  /**
+   * It has no relay, and has never met another machine.
+   */
+  | 'alone'
+  /**
+   * It was cut off.
+   */
+  | 'revoked';
 /**
  * What an errand tells its window. Each of the last four is the last.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Update".
  */
 export type Update =
+  /**
+   * What it is busy with.
+   */
   | {
       text: string;
       type: 'progress';
     }
+  /**
+   * Something to read.
+   */
   | {
       text: string;
       type: 'note';
     }
+  /**
+   * Something to heed.
+   */
   | {
       text: string;
       type: 'warning';
     }
+  /**
+   * What the command prints with `--json`.
+   */
   | {
       type: 'value';
       value: unknown;
     }
+  /**
+   * It signs, which cannot be done here: this is the command to type.
+   */
   | {
       text: string;
       type: 'command';
     }
+  /**
+   * It has stopped, and goes on only if it is ordered again with a yes.
+   */
   | {
       text: string;
       type: 'question';
@@ -65,19 +107,26 @@ export type Update =
   | (Failure & {
       type: 'failed';
     })
+  /**
+   * It has succeeded.
+   */
   | {
       type: 'done';
     };
 /**
  * What a job does.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Action".
  */
 export type Action =
+  /**
+   * Runs a program, with no shell in between.
+   */
   | {
       command: string[];
+      agent?: never;
     }
+  /**
+   * Gives a coding agent one prompt.
+   */
   | {
       agent: {
         /**
@@ -93,120 +142,148 @@ export type Action =
          */
         provider: string;
       };
+      command?: never;
     };
 /**
  * Why a run ended. Of several endings the lowest counts.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Cause".
  */
 export type Cause =
+  /**
+   * It succeeded.
+   */
   | 'done'
+  /**
+   * It reported failure, or could not be run.
+   */
   | 'error'
+  /**
+   * The agent's account has no more room for now.
+   */
   | 'usage_limit'
+  /**
+   * The agent's login was refused.
+   */
   | 'logged_out'
+  /**
+   * The agent said nothing for too long.
+   */
   | 'silent'
+  /**
+   * It ran past its time.
+   */
   | 'time_limit'
+  /**
+   * It used up its turns.
+   */
   | 'turn_limit'
+  /**
+   * It used up its money.
+   */
   | 'cost_limit'
+  /**
+   * It was called off.
+   */
   | 'cancelled'
+  /**
+   * It was asked to stop at a checkpoint, so that another attempt can go on.
+   */
   | 'yielded'
+  /**
+   * A later attempt was approved.
+   */
   | 'superseded'
+  /**
+   * Its machine or daemon stopped.
+   */
   | 'interrupted';
 /**
  * The hash of a job's spec.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "JobId".
  */
 export type JobId = string;
 /**
  * A hash with no more particular meaning.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Digest".
  */
 export type Digest = string;
 /**
  * A task or another record. It appears only in sealed bodies.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "RecordId".
  */
 export type RecordId = string;
 /**
  * What a job may touch, the strictest first. `offline` has its clone, the system and toolchains
  * to read, and its model. `fenced` adds the allowed hosts, `networked` its machine's whole network,
  * and `waived` everything that the daemon's user can.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Sandbox".
  */
 export type Sandbox = 'offline' | 'fenced' | 'networked' | 'waived';
 /**
  * A job's status.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "JobStatus".
  */
 export type JobStatus =
+  /**
+   * It waits for a signature.
+   */
   | 'proposed'
+  /**
+   * It waits for its machine.
+   */
   | 'approved'
+  /**
+   * Its machine has taken it.
+   */
   | 'running'
+  /**
+   * It succeeded.
+   */
   | 'done'
+  /**
+   * It ran and did not succeed.
+   */
   | 'failed'
+  /**
+   * Its machine stopped while it ran, or it gave way to another attempt.
+   */
   | 'interrupted'
+  /**
+   * It was turned down.
+   */
   | 'declined'
+  /**
+   * It was called off.
+   */
   | 'cancelled'
+  /**
+   * It did not start in time.
+   */
   | 'expired'
+  /**
+   * Its machine will not run it.
+   */
   | 'refused';
 /**
  * Whether its writer says that the user holds it, or worked it out. Only a confirmation proves anything.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Authority".
  */
 export type Authority = 'user' | 'inferred';
 /**
  * When a note is put in an agent's context.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Recall".
  */
 export type Recall = 'always' | 'relevant';
 /**
  * Where a note applies: everywhere, in its project, or outside all projects.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Scope".
  */
 export type Scope = 'global' | 'project' | 'default';
 /**
  * How bad a review's finding is.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Severity".
  */
 export type Severity = 'critical' | 'high' | 'medium' | 'low';
 /**
  * What became of a finding.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "State".
  */
 export type State = 'open' | 'fixed' | 'wontfix';
 /**
  * Only an active note is served. The others no longer hold, were wrong, or were merged into another.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "KnowledgeStatus".
  */
 export type KnowledgeStatus = 'active' | 'deprecated' | 'superseded' | 'archived';
 /**
  * What sort of thing a note says.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Type".
  */
 export type Type =
   | 'rule'
@@ -220,98 +297,94 @@ export type Type =
   | 'observation';
 /**
  * What sort of thing a record is. A message is filed as one, but is never edited.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Kind".
  */
 export type Kind = 'task' | 'knowledge' | 'project' | 'team' | 'message';
 /**
  * The hash of an entry's header.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "EntryId".
  */
 export type EntryId = string;
 /**
  * A message is `delivered` once it is on a machine where its recipient has joined, and `read` once
  * it has been handed over there or anywhere else.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Progress".
  */
 export type Progress = 'sent' | 'delivered' | 'read';
 /**
  * A key that checks signatures, tagged with its algorithm. Tag 1 is kept for P-256 passkeys.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "PublicKey".
  */
-export type PublicKey = {
-  Ed25519: Digest;
-};
+export type PublicKey =
+  /**
+   * A compressed Edwards point.
+   */
+  {
+    Ed25519: Digest;
+  };
 /**
  * The id of a space's first entry.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "SpaceId".
  */
 export type SpaceId = string;
 /**
  * A field has several values, records point at each other in a cycle, or several have one name.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Problem".
  */
 export type Problem = 'values' | 'cycle' | 'duplicate';
 /**
  * A way in which one record points at others, and that should form no loop.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Relation".
  */
-export type Relation = 'blocked_by' | 'parent' | 'replaced_by';
+export type Relation =
+  /**
+   * An open task waits for another.
+   */
+  | 'blocked_by'
+  /**
+   * A task is part of another.
+   */
+  | 'parent'
+  /**
+   * Knowledge has given way to other knowledge.
+   */
+  | 'replaced_by';
 /**
  * A day, `2027-03-04`, or a time in a zone, `2027-03-04T14:00:00+01:00[Europe/Rome]`.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Due".
  */
 export type Due = string;
 /**
  * The most urgent sorts first.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Priority".
  */
 export type Priority = 'critical' | 'high' | 'normal' | 'low';
 /**
  * How often a task comes back.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Repeat".
  */
 export type Repeat = 'daily' | 'weekdays' | 'weekly' | 'monthly';
 /**
  * Where a task stands.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "TaskStatus".
  */
 export type TaskStatus = 'todo' | 'doing' | 'waiting' | 'done' | 'dropped';
 /**
  * How soon a member will see a message, the latest first.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Attendance".
  */
-export type Attendance = 'offline' | 'away' | 'active' | 'listening';
+export type Attendance =
+  /**
+   * No machine on which it has joined can be reached.
+   */
+  | 'offline'
+  /**
+   * One can.
+   */
+  | 'away'
+  /**
+   * A live session holds it as its role.
+   */
+  | 'active'
+  /**
+   * Something waits for its messages at this moment.
+   */
+  | 'listening';
 /**
  * One line of a job's transcript.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Happening".
  */
 export type Happening =
+  /**
+   * The agent has begun or resumed a conversation.
+   */
   | {
       /**
        * Its own id for it.
@@ -319,6 +392,9 @@ export type Happening =
       id: string;
       type: 'session';
     }
+  /**
+   * It was asked something.
+   */
   | {
       /**
        * What.
@@ -326,6 +402,9 @@ export type Happening =
       text: string;
       type: 'prompt';
     }
+  /**
+   * It says something.
+   */
   | {
       /**
        * What.
@@ -333,6 +412,9 @@ export type Happening =
       text: string;
       type: 'message';
     }
+  /**
+   * It uses a tool.
+   */
   | {
       /**
        * Ties it to its result.
@@ -341,15 +423,16 @@ export type Happening =
       /**
        * Its arguments.
        */
-      input: {
-        [k: string]: unknown;
-      };
+      input: unknown;
       /**
        * The tool.
        */
       tool: string;
       type: 'tool_call';
     }
+  /**
+   * A tool has answered.
+   */
   | {
       /**
        * Whether it is an error.
@@ -365,6 +448,9 @@ export type Happening =
       text: string;
       type: 'tool_result';
     }
+  /**
+   * What this attempt has used so far, in all.
+   */
   | {
       /**
        * Those among them that came from a cache.
@@ -388,6 +474,9 @@ export type Happening =
       turns: number;
       type: 'usage';
     }
+  /**
+   * Something else worth knowing, from the agent or from the node.
+   */
   | {
       /**
        * What.
@@ -438,9 +527,6 @@ export interface Replies {
 }
 /**
  * The node at a glance.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Pulse".
  */
 export interface Pulse {
   /**
@@ -482,9 +568,6 @@ export interface Pulse {
 }
 /**
  * Any error converts into one, so it is not a [`std::error::Error`] itself.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Failure".
  */
 export interface Failure {
   /**
@@ -498,9 +581,6 @@ export interface Failure {
 }
 /**
  * In all of it, characters that a person would not see are written as escapes.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Form".
  */
 export interface Form {
   /**
@@ -515,9 +595,6 @@ export interface Form {
 }
 /**
  * One part of a form.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Field".
  */
 export interface Field {
   /**
@@ -535,9 +612,6 @@ export interface Field {
 }
 /**
  * A job as people see it.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Job".
  */
 export interface Job {
   /**
@@ -663,9 +737,6 @@ export interface Job {
 }
 /**
  * A request that waits for an answer.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "JobRequest".
  */
 export interface JobRequest {
   /**
@@ -683,9 +754,7 @@ export interface JobRequest {
   /**
    * All its arguments.
    */
-  input: {
-    [k: string]: unknown;
-  };
+  input: unknown;
   /**
    * The tool that the job wants to use.
    */
@@ -697,9 +766,6 @@ export interface JobRequest {
 }
 /**
  * One member of one team.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Role".
  */
 export interface Role {
   /**
@@ -713,9 +779,6 @@ export interface Role {
 }
 /**
  * What an agent has used.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Usage".
  */
 export interface Usage {
   /**
@@ -741,9 +804,6 @@ export interface Usage {
 }
 /**
  * An attempt that waits for a signature, or for the answer to a request.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Waiting".
  */
 export interface Waiting {
   /**
@@ -757,9 +817,6 @@ export interface Waiting {
 }
 /**
  * A note as people see it.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Knowledge".
  */
 export interface Knowledge {
   /**
@@ -857,9 +914,6 @@ export interface Knowledge {
 }
 /**
  * Concurrent values of one field, or of one place in the body. Setting it again settles it.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Conflict".
  */
 export interface Conflict {
   /**
@@ -873,9 +927,6 @@ export interface Conflict {
 }
 /**
  * Enough of a record to recognise it.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Mention".
  */
 export interface Mention {
   /**
@@ -897,9 +948,6 @@ export interface Mention {
 }
 /**
  * A record with those that it has to do with.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "KnowledgeDetail".
  */
 export interface KnowledgeDetail {
   /**
@@ -1005,9 +1053,6 @@ export interface KnowledgeDetail {
 }
 /**
  * One end of a relation.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Related".
  */
 export interface Related {
   /**
@@ -1033,9 +1078,6 @@ export interface Related {
 }
 /**
  * A part of a list.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "KnowledgeWindow".
  */
 export interface KnowledgeWindow {
   /**
@@ -1049,9 +1091,6 @@ export interface KnowledgeWindow {
 }
 /**
  * A part of a list.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "LogLineWindow".
  */
 export interface LogLineWindow {
   /**
@@ -1065,9 +1104,6 @@ export interface LogLineWindow {
 }
 /**
  * An entry, with what only a timeline needs.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "LogLine".
  */
 export interface LogLine {
   /**
@@ -1105,9 +1141,6 @@ export interface LogLine {
 }
 /**
  * A message as people see it.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Message".
  */
 export interface Message {
   /**
@@ -1165,9 +1198,6 @@ export interface Message {
 }
 /**
  * A message that is in the log.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Sent".
  */
 export interface Sent {
   /**
@@ -1229,9 +1259,6 @@ export interface Sent {
 }
 /**
  * A part of a list.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "MessageWindow".
  */
 export interface MessageWindow {
   /**
@@ -1245,9 +1272,6 @@ export interface MessageWindow {
 }
 /**
  * A machine.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Machine".
  */
 export interface Machine {
   /**
@@ -1285,9 +1309,6 @@ export interface Machine {
 }
 /**
  * The state of this node.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "NodeStatus".
  */
 export interface NodeStatus {
   /**
@@ -1357,9 +1378,6 @@ export interface NodeStatus {
 }
 /**
  * How many there are of something.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Count".
  */
 export interface Count {
   /**
@@ -1373,9 +1391,6 @@ export interface Count {
 }
 /**
  * The state of one relay.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Relay".
  */
 export interface Relay {
   /**
@@ -1397,9 +1412,6 @@ export interface Relay {
 }
 /**
  * A machine, and how it is placed.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Surveyed".
  */
 export interface Surveyed {
   /**
@@ -1441,9 +1453,6 @@ export interface Surveyed {
 }
 /**
  * How a machine is placed to run jobs at this moment. It never enters the log.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Presence".
  */
 export interface Presence {
   /**
@@ -1477,9 +1486,6 @@ export interface Presence {
 }
 /**
  * One coding agent on one machine.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Provider".
  */
 export interface Provider {
   /**
@@ -1521,9 +1527,6 @@ export interface Provider {
 }
 /**
  * A project as people see it.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Project".
  */
 export interface Project {
   /**
@@ -1569,9 +1572,6 @@ export interface Project {
 }
 /**
  * Something for a person to settle.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Dispute".
  */
 export interface Dispute {
   /**
@@ -1605,9 +1605,6 @@ export interface Dispute {
 }
 /**
  * One edit.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Version".
  */
 export interface Version {
   /**
@@ -1629,9 +1626,6 @@ export interface Version {
 }
 /**
  * What became of one use of a tool.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Decision".
  */
 export interface Decision {
   /**
@@ -1673,9 +1667,6 @@ export interface Decision {
 }
 /**
  * A record that was found.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Hit".
  */
 export interface Hit {
   /**
@@ -1703,19 +1694,12 @@ export interface Hit {
    */
   title: string;
 }
-/**
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Range_of_uint".
- */
 export interface RangeOfUint {
   end: number;
   start: number;
 }
 /**
  * Whom this node is level with.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Synced".
  */
 export interface Synced {
   /**
@@ -1729,9 +1713,6 @@ export interface Synced {
 }
 /**
  * A task as people see it.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Task".
  */
 export interface Task {
   /**
@@ -1853,9 +1834,6 @@ export interface Task {
 }
 /**
  * Something that goes with a task.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Attachment".
  */
 export interface Attachment {
   /**
@@ -1873,9 +1851,6 @@ export interface Attachment {
 }
 /**
  * Someone's hold on a task.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Claim".
  */
 export interface Claim {
   /**
@@ -1893,9 +1868,6 @@ export interface Claim {
 }
 /**
  * A dated line.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "DatedLine".
  */
 export interface DatedLine {
   /**
@@ -1909,9 +1881,6 @@ export interface DatedLine {
 }
 /**
  * One item of a checklist.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Step".
  */
 export interface Step {
   /**
@@ -1929,9 +1898,6 @@ export interface Step {
 }
 /**
  * A task after a change, and what followed from that.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Outcome".
  */
 export interface Outcome {
   /**
@@ -2061,9 +2027,6 @@ export interface Outcome {
 }
 /**
  * A record with those that it has to do with.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "TaskDetail".
  */
 export interface TaskDetail {
   /**
@@ -2193,9 +2156,6 @@ export interface TaskDetail {
 }
 /**
  * A part of a list.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "TaskWindow".
  */
 export interface TaskWindow {
   /**
@@ -2209,9 +2169,6 @@ export interface TaskWindow {
 }
 /**
  * One member of one team.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Identity".
  */
 export interface Identity {
   /**
@@ -2253,9 +2210,6 @@ export interface Identity {
 }
 /**
  * A team, with who is there.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Roll".
  */
 export interface Roll {
   /**
@@ -2273,9 +2227,6 @@ export interface Roll {
 }
 /**
  * A member, and whether it is there.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Present".
  */
 export interface Present {
   /**
@@ -2305,9 +2256,6 @@ export interface Present {
 }
 /**
  * What happened to one file.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "ChangedFile".
  */
 export interface ChangedFile {
   /**
@@ -2325,9 +2273,6 @@ export interface ChangedFile {
 }
 /**
  * One thing that should hold on this machine.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Check".
  */
 export interface Check {
   /**
@@ -2353,9 +2298,6 @@ export interface Check {
 }
 /**
  * What a job has changed since it was proposed.
- *
- * This interface was referenced by `Replies`'s JSON-Schema
- * via the `definition` "Diff".
  */
 export interface Diff {
   /**

@@ -2,37 +2,55 @@
 
 /**
  * A `job` is an id as the command line takes it.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "Errand".
  */
 export type Errand =
+  /**
+   * Signs one attempt. Its value is the job.
+   */
   | {
       attempt: JobId;
       kind: 'approve';
     }
+  /**
+   * Signs a running job's request.
+   */
   | {
       for_job: boolean;
       job: string;
       kind: 'allow';
       request: Digest;
     }
+  /**
+   * Signs a note as the owner's word.
+   */
   | {
       kind: 'confirm';
       note: string;
     }
+  /**
+   * Signs a machine out of the roster.
+   */
   | {
       kind: 'revoke';
       machine: string;
     }
+  /**
+   * Gives a `ticket`, waits for the new machine, signs it in, and gives its `name`.
+   */
   | {
       kind: 'invite';
     }
+  /**
+   * Sets up the first machine, with a new passphrase.
+   */
   | {
       kind: 'found';
       name: string;
       relay?: string | null;
     }
+  /**
+   * Sets up another. A note has the code to compare.
+   */
   | {
       kind: 'join';
       name: string;
@@ -41,118 +59,115 @@ export type Errand =
   | (Proposal & {
       kind: 'propose';
     })
+  /**
+   * Its value is the job.
+   */
   | {
       job: string;
       kind: 'decline';
     }
+  /**
+   * Its value is the job.
+   */
   | {
       job: string;
       kind: 'cancel';
     }
+  /**
+   * Refuses a running job's request.
+   */
   | {
       job: string;
       kind: 'deny';
       reason: string;
       request: Digest;
     }
+  /**
+   * Stops a job at a checkpoint. Its value is the next attempt, which waits for a signature.
+   */
   | {
       job: string;
       kind: 'move';
       to: string;
     }
+  /**
+   * Its value is the next attempt, likewise.
+   */
   | {
       job: string;
       kind: 'resume';
       node?: string | null;
     }
+  /**
+   * Its value is the next attempt, likewise.
+   */
   | {
       job: string;
       kind: 'say';
       text: string;
     }
+  /**
+   * Its value is a [`crate::job::Diff`].
+   */
   | {
       job: string;
       kind: 'diff';
     }
+  /**
+   * Gives pieces of `output` until the job is over. With `events` they are lines of JSON.
+   */
   | {
       events: boolean;
       job: string;
       kind: 'logs';
     }
+  /**
+   * Its value is a list of [`crate::node::Check`]s, and it fails if one does.
+   */
   | {
       kind: 'doctor';
     };
 /**
  * The hash of a job's spec.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "JobId".
  */
 export type JobId = string;
 /**
  * A hash with no more particular meaning.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "Digest".
  */
 export type Digest = string;
 /**
  * What an agent may do where no rule says, the strictest first. In `plan` it only reads, in `ask`
  * each edit and command is asked for, and in `auto` only what reaches outside the sandbox is.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "Mode".
  */
 export type Mode = 'plan' | 'ask' | 'auto';
 /**
  * What a job may touch, the strictest first. `offline` has its clone, the system and toolchains
  * to read, and its model. `fenced` adds the allowed hosts, `networked` its machine's whole network,
  * and `waived` everything that the daemon's user can.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "Sandbox".
  */
 export type Sandbox = 'offline' | 'fenced' | 'networked' | 'waived';
 /**
  * Whether its writer says that the user holds it, or worked it out. Only a confirmation proves anything.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "Authority".
  */
 export type Authority = 'user' | 'inferred';
 /**
  * When a note is put in an agent's context.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "Recall".
  */
 export type Recall = 'always' | 'relevant';
 /**
  * Where a note applies: everywhere, in its project, or outside all projects.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "Scope".
  */
 export type Scope = 'global' | 'project' | 'default';
 /**
  * How bad a review's finding is.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "Severity".
  */
 export type Severity = 'critical' | 'high' | 'medium' | 'low';
 /**
  * What became of a finding.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "State".
  */
 export type State = 'open' | 'fixed' | 'wontfix';
 /**
  * What sort of thing a note says.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "Type".
  */
 export type Type =
   | 'rule'
@@ -166,37 +181,22 @@ export type Type =
   | 'observation';
 /**
  * Only an active note is served. The others no longer hold, were wrong, or were merged into another.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "KnowledgeStatus".
  */
 export type KnowledgeStatus = 'active' | 'deprecated' | 'superseded' | 'archived';
 /**
  * A task or another record. It appears only in sealed bodies.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "RecordId".
  */
 export type RecordId = string;
 /**
  * What sort of thing a record is. A message is filed as one, but is never edited.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "Kind".
  */
 export type Kind = 'task' | 'knowledge' | 'project' | 'team' | 'message';
 /**
  * The most urgent sorts first.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "Priority".
  */
 export type Priority = 'critical' | 'high' | 'normal' | 'low';
 /**
  * Where a task stands.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "TaskStatus".
  */
 export type TaskStatus = 'todo' | 'doing' | 'waiting' | 'done' | 'dropped';
 
@@ -204,7 +204,9 @@ export interface Requests {
   /**
    * What a page asks first.
    */
-  'console.greet': {};
+  'console.greet': {
+    [k: string]: unknown;
+  };
   /**
    * Returns the pulse as soon as it is another than the caller has, or after half a minute.
    */
@@ -247,7 +249,9 @@ export interface Requests {
    * Lists requests first, since their jobs stand still and they expire soon, and then proposals. Within
    * each, the oldest comes first.
    */
-  'job.waiting': {};
+  'job.waiting': {
+    [k: string]: unknown;
+  };
   'knowledge.add': KnowledgeChange;
   /**
    * Changes a note. An agent that replaces the whole body must name the revision that it read, and what
@@ -260,10 +264,14 @@ export interface Requests {
     append?: string | null;
     /**
      * user only if the user said so
+     *
+     * @default null
      */
     authority?: Authority | null;
     /**
      * Markdown; [[title]] links to a note
+     *
+     * @default null
      */
     body?: string | null;
     /**
@@ -276,11 +284,25 @@ export interface Requests {
     id: string;
     /**
      * Globs it is about
+     *
+     * @default []
      */
     paths?: string[];
+    /**
+     * @default null
+     */
     project?: string | null;
+    /**
+     * @default null
+     */
     reason?: string | null;
+    /**
+     * @default null
+     */
     recall?: Recall | null;
+    /**
+     * @default []
+     */
     remove_paths?: string[];
     /**
      * Its replacement
@@ -292,24 +314,47 @@ export interface Requests {
     revision?: string | null;
     /**
      * default means outside any project
+     *
+     * @default null
      */
     scope?: Scope | null;
     /**
      * Makes it a review finding
+     *
+     * @default null
      */
     severity?: Severity | null;
     /**
      * Who or what holds this belief
+     *
+     * @default null
      */
     source?: string | null;
+    /**
+     * @default null
+     */
     state?: State | null;
     /**
      * Ids of notes that this corrects
+     *
+     * @default []
      */
     supersedes?: string[];
+    /**
+     * @default []
+     */
     tag?: string[];
+    /**
+     * @default null
+     */
     title?: string | null;
+    /**
+     * @default null
+     */
     type?: Type | null;
+    /**
+     * @default []
+     */
     untag?: string[];
   };
   /**
@@ -319,6 +364,8 @@ export interface Requests {
     ids: string[];
     /**
      * The notes that replace them
+     *
+     * @default []
      */
     into?: string[];
     reason?: string | null;
@@ -358,15 +405,24 @@ export interface Requests {
   'message.history': {
     /**
      * Only the last so many
+     *
+     * @default null
      */
     limit?: number | null;
+    /**
+     * @default null
+     */
     team?: string | null;
     /**
      * Only the thread of this message
+     *
+     * @default null
      */
     thread?: string | null;
     /**
      * Only those from or to this member
+     *
+     * @default null
      */
     with?: string | null;
   };
@@ -393,17 +449,32 @@ export interface Requests {
   'message.send': {
     /**
      * Your name
+     *
+     * @default null
      */
     as?: string | null;
+    /**
+     * @default ""
+     */
     body?: string;
     /**
      * Ids of tasks or notes
+     *
+     * @default []
      */
     links?: string[];
+    /**
+     * @default null
+     */
     reply_to?: string | null;
+    /**
+     * @default null
+     */
     team?: string | null;
     /**
      * Names, or all
+     *
+     * @default []
      */
     to?: string[];
   };
@@ -440,23 +511,33 @@ export interface Requests {
   /**
    * Lists every machine that was ever admitted.
    */
-  'node.list': {};
+  'node.list': {
+    [k: string]: unknown;
+  };
   /**
    * Reports on this node.
    */
-  'node.status': {};
+  'node.status': {
+    [k: string]: unknown;
+  };
   /**
    * Lists the machines, each with its presence if it answers at once.
    */
-  'node.survey': {};
+  'node.survey': {
+    [k: string]: unknown;
+  };
   /**
    * Lists projects by name.
    */
-  'project.list': {};
+  'project.list': {
+    [k: string]: unknown;
+  };
   /**
    * Lists what machines that were apart did differently.
    */
-  'record.conflicts': {};
+  'record.conflicts': {
+    [k: string]: unknown;
+  };
   /**
    * Lists a record's edits, oldest first.
    */
@@ -504,13 +585,21 @@ export interface Requests {
   search: {
     /**
      * Retired notes too
+     *
+     * @default false
      */
     all?: boolean;
     /**
      * By default tasks, knowledge and messages
      */
     kind?: Kind | null;
+    /**
+     * @default null
+     */
     limit?: number | null;
+    /**
+     * @default 0
+     */
     offset?: number;
     /**
      * A name, `.` or `none`
@@ -568,25 +657,44 @@ export interface Requests {
     append?: string | null;
     /**
      * URLs or paths
+     *
+     * @default []
      */
     attach?: string[];
+    /**
+     * @default []
+     */
     blocked_by?: string[];
     /**
      * Markdown
+     *
+     * @default null
      */
     body?: string | null;
+    /**
+     * @default null
+     */
     caption?: string | null;
     /**
      * Step numbers or ids
+     *
+     * @default []
      */
     check?: string[];
     /**
      * A dated line on what was decided
+     *
+     * @default null
      */
     decision?: string | null;
+    /**
+     * @default []
+     */
     detach?: string[];
     /**
      * Like fri 14:00, or ISO
+     *
+     * @default null
      */
     due?: string | null;
     /**
@@ -597,30 +705,58 @@ export interface Requests {
      * Id prefix, ref or label
      */
     id: string;
+    /**
+     * @default []
+     */
     label?: string[];
     /**
      * Ids of notes
+     *
+     * @default []
      */
     link?: string[];
     /**
      * A dated line on what happened
+     *
+     * @default null
      */
     log?: string | null;
     /**
      * Who has to move
+     *
+     * @default null
      */
     owner?: string | null;
+    /**
+     * @default null
+     */
     parent?: string | null;
+    /**
+     * @default null
+     */
     priority?: Priority | null;
+    /**
+     * @default null
+     */
     project?: string | null;
+    /**
+     * @default null
+     */
     ref?: string | null;
     /**
      * Ahead, like 30m
+     *
+     * @default null
      */
     remind?: string | null;
+    /**
+     * @default []
+     */
     remove_steps?: string[];
     /**
      * daily, weekdays, weekly or monthly
+     *
+     * @default null
      */
     repeat?: string | null;
     /**
@@ -631,16 +767,39 @@ export interface Requests {
      * The one you read; needed with body
      */
     revision?: string | null;
+    /**
+     * @default null
+     */
     stage?: string | null;
+    /**
+     * @default null
+     */
     status?: TaskStatus | null;
     /**
      * Steps to add
+     *
+     * @default []
      */
     steps?: string[];
+    /**
+     * @default null
+     */
     title?: string | null;
+    /**
+     * @default []
+     */
     unblock?: string[];
+    /**
+     * @default []
+     */
     uncheck?: string[];
+    /**
+     * @default []
+     */
     unlabel?: string[];
+    /**
+     * @default []
+     */
     unlink?: string[];
   };
   /**
@@ -701,6 +860,8 @@ export interface Requests {
     name: string;
     /**
      * Only a session that takes it as its role is this member, and not any agent of its kind here.
+     *
+     * @default false
      */
     reserved?: boolean;
     /**
@@ -720,13 +881,12 @@ export interface Requests {
   /**
    * Lists the members that the caller may be.
    */
-  'team.whoami': {};
+  'team.whoami': {
+    [k: string]: unknown;
+  };
 }
 /**
  * An errand to run.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "Order".
  */
 export interface Order {
   /**
@@ -735,14 +895,13 @@ export interface Order {
   errand: Errand;
   /**
    * Answers its [`Update::Question`]s with yes. It never stands for a signature.
+   *
+   * @default false
    */
   yes?: boolean;
 }
 /**
  * A job as a person describes it.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "Proposal".
  */
 export interface Proposal {
   /**
@@ -788,75 +947,126 @@ export interface Proposal {
 }
 /**
  * What to set on a note. Whatever is left out stays as it is.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "KnowledgeChange".
  */
 export interface KnowledgeChange {
   /**
    * user only if the user said so
+   *
+   * @default null
    */
   authority?: Authority | null;
   /**
    * Markdown; [[title]] links to a note
+   *
+   * @default null
    */
   body?: string | null;
   /**
    * Globs it is about
+   *
+   * @default []
    */
   paths?: string[];
+  /**
+   * @default null
+   */
   project?: string | null;
+  /**
+   * @default null
+   */
   reason?: string | null;
+  /**
+   * @default null
+   */
   recall?: Recall | null;
+  /**
+   * @default []
+   */
   remove_paths?: string[];
   /**
    * default means outside any project
+   *
+   * @default null
    */
   scope?: Scope | null;
   /**
    * Makes it a review finding
+   *
+   * @default null
    */
   severity?: Severity | null;
   /**
    * Who or what holds this belief
+   *
+   * @default null
    */
   source?: string | null;
+  /**
+   * @default null
+   */
   state?: State | null;
   /**
    * Ids of notes that this corrects
+   *
+   * @default []
    */
   supersedes?: string[];
+  /**
+   * @default []
+   */
   tag?: string[];
+  /**
+   * @default null
+   */
   title?: string | null;
+  /**
+   * @default null
+   */
   type?: Type | null;
+  /**
+   * @default []
+   */
   untag?: string[];
 }
 /**
  * Which notes to list. A note must meet all of it.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "KnowledgeFilter".
  */
 export interface KnowledgeFilter {
   /**
    * Also retired notes
+   *
+   * @default false
    */
   all?: boolean;
   /**
    * A name, or . for this one
+   *
+   * @default null
    */
   project?: string | null;
+  /**
+   * @default null
+   */
   scope?: Scope | null;
+  /**
+   * @default null
+   */
   severity?: Severity | null;
+  /**
+   * @default null
+   */
   state?: State | null;
+  /**
+   * @default []
+   */
   tags?: string[];
+  /**
+   * @default null
+   */
   type?: Type | null;
 }
 /**
  * Which rows of a list to read.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "Span".
  */
 export interface Span {
   /**
@@ -870,105 +1080,203 @@ export interface Span {
 }
 /**
  * What to set on a task. Whatever is left out stays as it is, and `none` clears a field.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "TaskChange".
  */
 export interface TaskChange {
   /**
    * URLs or paths
+   *
+   * @default []
    */
   attach?: string[];
+  /**
+   * @default []
+   */
   blocked_by?: string[];
   /**
    * Markdown
+   *
+   * @default null
    */
   body?: string | null;
+  /**
+   * @default null
+   */
   caption?: string | null;
   /**
    * Step numbers or ids
+   *
+   * @default []
    */
   check?: string[];
   /**
    * A dated line on what was decided
+   *
+   * @default null
    */
   decision?: string | null;
+  /**
+   * @default []
+   */
   detach?: string[];
   /**
    * Like fri 14:00, or ISO
+   *
+   * @default null
    */
   due?: string | null;
+  /**
+   * @default []
+   */
   label?: string[];
   /**
    * Ids of notes
+   *
+   * @default []
    */
   link?: string[];
   /**
    * A dated line on what happened
+   *
+   * @default null
    */
   log?: string | null;
   /**
    * Who has to move
+   *
+   * @default null
    */
   owner?: string | null;
+  /**
+   * @default null
+   */
   parent?: string | null;
+  /**
+   * @default null
+   */
   priority?: Priority | null;
+  /**
+   * @default null
+   */
   project?: string | null;
+  /**
+   * @default null
+   */
   ref?: string | null;
   /**
    * Ahead, like 30m
+   *
+   * @default null
    */
   remind?: string | null;
+  /**
+   * @default []
+   */
   remove_steps?: string[];
   /**
    * daily, weekdays, weekly or monthly
+   *
+   * @default null
    */
   repeat?: string | null;
+  /**
+   * @default null
+   */
   stage?: string | null;
+  /**
+   * @default null
+   */
   status?: TaskStatus | null;
   /**
    * Steps to add
+   *
+   * @default []
    */
   steps?: string[];
+  /**
+   * @default null
+   */
   title?: string | null;
+  /**
+   * @default []
+   */
   unblock?: string[];
+  /**
+   * @default []
+   */
   uncheck?: string[];
+  /**
+   * @default []
+   */
   unlabel?: string[];
+  /**
+   * @default []
+   */
   unlink?: string[];
 }
 /**
  * Which tasks to list. A task must meet all of it.
- *
- * This interface was referenced by `Requests`'s JSON-Schema
- * via the `definition` "TaskFilter".
  */
 export interface TaskFilter {
   /**
    * Also done and dropped
+   *
+   * @default false
    */
   all?: boolean;
+  /**
+   * @default false
+   */
   blocked?: boolean;
   /**
    * YYYY-MM-DD
+   *
+   * @default null
    */
   due_from?: string | null;
   /**
    * YYYY-MM-DD
+   *
+   * @default null
    */
   due_to?: string | null;
+  /**
+   * @default []
+   */
   labels?: string[];
+  /**
+   * @default null
+   */
   owner?: string | null;
+  /**
+   * @default null
+   */
   parent?: string | null;
+  /**
+   * @default null
+   */
   priority?: Priority | null;
   /**
    * A name, or . for this one
+   *
+   * @default null
    */
   project?: string | null;
   /**
    * Only unblocked and unclaimed, by priority
+   *
+   * @default false
    */
   ready?: boolean;
+  /**
+   * @default null
+   */
   ref?: string | null;
+  /**
+   * @default null
+   */
   stage?: string | null;
+  /**
+   * @default null
+   */
   status?: TaskStatus | null;
 }

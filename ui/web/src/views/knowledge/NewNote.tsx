@@ -2,10 +2,10 @@ import { useState } from 'preact/hooks';
 import type { Recall } from '../../api/generated/requests';
 import { Button } from '../../kit/Button';
 import { Dialog } from '../../kit/Dialog';
+import { FailureNotice } from '../../kit/FailureNotice';
 import { Field, Input, Select, TextArea } from '../../kit/Field';
 import { FieldRow } from '../../records/FieldRow';
 import { commaSeparated } from '../../records/record';
-import { Refusal } from '../../records/Refusal';
 import { useAdd } from '../../records/useAdd';
 import { useProjectOptions } from '../../records/useProjectOptions';
 import { narrowing } from './filters';
@@ -66,7 +66,7 @@ export function NewNote({ onClose }: { onClose: () => void }) {
           <Input placeholder="testing, ci" value={tags} onValue={setTags} />
         </Field>
       </FieldRow>
-      <Refusal error={error} />
+      <FailureNotice error={error} />
     </Dialog>
   );
 }

@@ -1,10 +1,10 @@
 import { useState } from 'preact/hooks';
 import { Button } from '../../kit/Button';
 import { Dialog } from '../../kit/Dialog';
+import { FailureNotice } from '../../kit/FailureNotice';
 import { Field, Input, Select, TextArea } from '../../kit/Field';
 import { FieldRow } from '../../records/FieldRow';
 import { commaSeparated, optionsOf } from '../../records/record';
-import { Refusal } from '../../records/Refusal';
 import { useAdd } from '../../records/useAdd';
 import { useProjectOptions } from '../../records/useProjectOptions';
 import { narrowing } from './filters';
@@ -59,7 +59,7 @@ export function NewTask({ onClose }: { onClose: () => void }) {
           <Input placeholder="bug, ci" value={labels} onValue={setLabels} />
         </Field>
       </FieldRow>
-      <Refusal error={error} />
+      <FailureNotice error={error} />
     </Dialog>
   );
 }

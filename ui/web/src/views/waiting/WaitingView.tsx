@@ -87,6 +87,6 @@ function explain(item: Item) {
   if (item.type === 'conflict') return `Conflict in ${item.dispute.field.replaceAll('_', ' ')}`;
   const { action, node, repository } = item.job;
   if (item.type === 'request') return `A job on ${node} asks for permission`;
-  const actor = 'agent' in action ? `Job for ${action.agent.provider}` : 'Command';
+  const actor = action.agent ? `Job for ${action.agent.provider}` : 'Command';
   return `${actor} on ${node}${repository ? `, in ${repository}` : ''}`;
 }

@@ -32,7 +32,7 @@ export function useItems(): { items?: Item[]; error: Error | null } {
 }
 
 function describeAction({ action }: Job) {
-  return 'agent' in action ? action.agent.prompt : action.command.join(' ');
+  return action.agent ? action.agent.prompt : action.command.join(' ');
 }
 
 /** Enough to tell it from the others. The form has the whole. */

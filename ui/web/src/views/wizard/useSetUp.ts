@@ -10,7 +10,7 @@ export function useSetUp() {
   /** There are none while the form is being filled in. */
   const [updates, setUpdates] = useState<Update[]>();
   const [failure, setFailure] = useState<Failed>();
-  const running = useRef<AbortController>();
+  const running = useRef<AbortController>(undefined);
 
   async function start(errand: Errand) {
     const { signal } = (running.current = new AbortController());

@@ -19,7 +19,7 @@ const CARD_HEIGHT = 88;
 interface Props {
   status: TaskStatus;
   filter: TaskFilter;
-  list: RefObject<ListHandle<Task>>;
+  list: RefObject<ListHandle<Task> | null>;
   openId?: string;
   /** A card that the keyboard is bringing here, and that the cursor goes with. */
   followedId?: string;
@@ -32,7 +32,7 @@ export function Column({ status, filter, list, openId, followedId }: Props) {
 
   const followed = followedId ? rows.findIndex((row) => row?.id === followedId) : -1;
   const cursor = followed < 0 ? undefined : first + followed;
-  const hasFollowed = useRef<string>();
+  const hasFollowed = useRef<string>(undefined);
   useLayoutEffect(() => {
     if (cursor !== undefined && hasFollowed.current !== followedId) list.current?.moveTo(cursor);
     hasFollowed.current = cursor === undefined ? undefined : followedId;
