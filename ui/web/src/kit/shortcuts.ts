@@ -28,13 +28,17 @@ export function useShortcuts(list: Shortcut[], { global = false } = {}): void {
     const own = latest.current;
     const bindings = own.map(({ keys }, index) => {
       const press = (event: KeyboardEvent) => {
+        // After a match tinykeys keeps the other sequences begun, and `g w j` would also be `g j`.
+        handle = newHandler();
         if (event.defaultPrevented) return;
         event.preventDefault();
         latest.current[index]?.run();
       };
       return [keys, press] as const;
     });
-    const listen = createKeybindingsHandler(Object.fromEntries(bindings), { ignore });
+    const newHandler = () => createKeybindingsHandler(Object.fromEntries(bindings), { ignore });
+    let handle = newHandler();
+    const listen = (event: KeyboardEvent) => handle(event);
     addEventListener('keydown', listen, global);
     shortcuts.value = [...shortcuts.value, ...own];
     return () => {
