@@ -1,4 +1,5 @@
 import { expect, expectAccessible, test } from './harness';
+import { inflateWindow } from './harness/inflate';
 
 test('a change on another machine appears without a reload, and leads to its subject', async ({
   page,
@@ -58,4 +59,12 @@ test('a long list renders and reads only what is in view', async ({ page, laptop
   await page.keyboard.press('End');
   await expect(page.getByRole('row', { name: /founded the space/ })).toBeInViewport();
   expect([...offsets].sort((a, b) => a - b)).toEqual([0, 250, 300]);
+});
+
+test('a list too tall for the browser keeps its start, and says so', async ({ page, laptop }) => {
+  await inflateWindow(page, 'log.window', 2_000_000, 'title');
+  await laptop.open(page, '/activity');
+  await expect(page.getByText('holds the first 400,000 of 2,000,000')).toBeInViewport();
+  await page.getByRole('grid').press('End');
+  await expect(page.getByText('Row 399999')).toBeInViewport();
 });

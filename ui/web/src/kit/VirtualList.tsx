@@ -1,7 +1,9 @@
 import clsx from 'clsx';
 import type { ComponentChildren, Ref } from 'preact';
 import { useId, useImperativeHandle, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { formatCount } from './format';
 import { useShortcuts } from './shortcuts';
+import { useReach } from './useReach';
 import { useVirtualizer } from './useVirtualizer';
 import styles from './VirtualList.module.css';
 
@@ -46,7 +48,9 @@ interface Props<Row> extends ListProps<Row> {
 
 /** A list of any length, of which only the rows in view are rendered. It is one stop for Tab. */
 export function VirtualList<Row>(props: Props<Row>) {
-  const { count, rowAt, rowHeight, measured, fromEnd, onOpen, onRange } = props;
+  const { rowHeight, measured, fromEnd, onOpen, onRange } = props;
+  const { skipped, count } = useReach(props.count, rowHeight, fromEnd);
+  const rowAt = (index: number) => props.rowAt(skipped + index);
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const [wanted, setCursor] = useState(-1);
@@ -63,7 +67,10 @@ export function VirtualList<Row>(props: Props<Row>) {
   }, [fromEnd, virtualizer]);
   const items = virtualizer.getVirtualItems();
   const [first, last] = [items[0]?.index ?? 0, items.at(-1)?.index ?? 0];
-  useLayoutEffect(() => onRange?.(first, last), [onRange, first, last]);
+  useLayoutEffect(
+    () => onRange?.(skipped + first, skipped + last),
+    [onRange, skipped, first, last],
+  );
 
   function moveTo(index: number) {
     const next = Math.max(0, Math.min(index, count - 1));
@@ -120,45 +127,57 @@ export function VirtualList<Row>(props: Props<Row>) {
   );
 
   const hasCursor = cursor >= first && cursor <= last;
+  const beyond = count < props.count && (
+    <p class={clsx(styles.beyond, 'muted')}>
+      This list holds the {fromEnd ? 'last' : 'first'} {formatCount(count)} of{' '}
+      {formatCount(props.count)}.
+    </p>
+  );
   return (
-    <div
-      ref={scroller}
-      role="grid"
-      tabIndex={0}
-      aria-label={props.label}
-      aria-rowcount={count}
-      aria-activedescendant={hasCursor ? `${id}-${cursor}` : undefined}
-      class={clsx(styles.list, props.class)}
-      onKeyDown={onKeyDown}
-    >
+    <>
       <div
-        role="rowgroup"
-        class={styles.rows}
-        style={{ height: `${virtualizer.getTotalSize()}px` }}
+        ref={scroller}
+        role="grid"
+        tabIndex={0}
+        aria-label={props.label}
+        aria-rowcount={count}
+        aria-activedescendant={hasCursor ? `${id}-${cursor}` : undefined}
+        class={clsx(styles.list, props.class)}
+        onKeyDown={onKeyDown}
       >
-        {items.map(({ index, start }) => {
-          const row = rowAt(index);
-          return (
-            <div
-              key={index}
-              id={`${id}-${index}`}
-              ref={measured ? virtualizer.measureElement : undefined}
-              role="row"
-              data-index={index}
-              aria-rowindex={index + 1}
-              aria-selected={row && props.isSelected?.(row)}
-              aria-busy={!row}
-              class={clsx(styles.row, onOpen && styles.opens, index === cursor && styles.cursor)}
-              style={{ top: `${start}px`, height: measured && row ? undefined : `${rowHeight}px` }}
-              onClick={() => open(index)}
-            >
-              <div role="gridcell" class={clsx(styles.cell, props.rowClass)}>
-                {row && props.children(row, index)}
+        <div
+          role="rowgroup"
+          class={styles.rows}
+          style={{ height: `${virtualizer.getTotalSize()}px` }}
+        >
+          {items.map(({ index, start }) => {
+            const row = rowAt(index);
+            return (
+              <div
+                key={index}
+                id={`${id}-${index}`}
+                ref={measured ? virtualizer.measureElement : undefined}
+                role="row"
+                data-index={index}
+                aria-rowindex={index + 1}
+                aria-selected={row && props.isSelected?.(row)}
+                aria-busy={!row}
+                class={clsx(styles.row, onOpen && styles.opens, index === cursor && styles.cursor)}
+                style={{
+                  top: `${start}px`,
+                  height: measured && row ? undefined : `${rowHeight}px`,
+                }}
+                onClick={() => open(index)}
+              >
+                <div role="gridcell" class={clsx(styles.cell, props.rowClass)}>
+                  {row && props.children(row, skipped + index)}
+                </div>
               </div>
-            </div>
-          );
-        })}
+            );
+          })}
+        </div>
       </div>
-    </div>
+      {beyond}
+    </>
   );
 }

@@ -23,7 +23,7 @@ export function Timeline({ team, newest, me, opened, onOpen, onToEnd }: Props) {
   const [range, setRange] = useState<{ first: number; last: number }>();
   const onRange = useCallback(
     // Until the list knows its height it has no rows, and would have the oldest page read.
-    (first: number, last: number) => setRange(last > 0 ? { first, last } : undefined),
+    (first: number, last: number) => setRange(last > first ? { first, last } : undefined),
     [],
   );
   const messageAt = useTimeline(team, newest, range);
