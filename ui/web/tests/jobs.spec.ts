@@ -54,7 +54,7 @@ test('a job is proposed, signed, watched as it runs, and its diff read', async (
   await press(page, 'Propose');
   await sign(page, laptop);
 
-  await expect(output(page)).toContainText('firstRunning on server');
+  await expect(output(page)).toContainText('first\nRunning on server');
   gate.open();
   await expect(output(page)).toHaveText('first\nlast');
   await expect(pane(page)).toContainText('Done');
@@ -118,6 +118,29 @@ test('a running job moves to the other node, is stopped, and is resumed', async 
   await expect(pane(page)).toContainText('This is attempt 1 alone');
   await showTab(page, 'Output');
   await expect(output(page)).toHaveText('visit 1');
+});
+
+test('a move to a machine that is off asks first', async ({ page, laptop, server }) => {
+  const job = await start(laptop, laptop.name, 'echo begun; sleep 600');
+  await server.run('node', 'stop');
+  await laptop.open(page, `/jobs/${job.id}`);
+  await expect(output(page)).toContainText('begun');
+  await press(page, 'Move');
+  await page.getByRole('combobox', { name: 'Machine' }).selectOption('server');
+  await press(page, 'Move');
+
+  const question = page.getByRole('dialog').filter({ hasText: 'Stop the job all the same?' });
+  await expect(question).toContainText('cannot be reached');
+  await expectAccessible(page);
+  await question.getByRole('button', { name: 'Cancel' }).click();
+  await expect(question).toBeHidden();
+  const untouched = { status: 'running', pending: null };
+  expect(await laptop.json('job', 'show', job.id)).toMatchObject(untouched);
+
+  await press(page, 'Move');
+  await press(page, 'Yes, go on');
+  await expect(page.getByRole('dialog', { name: /^Approve job/ })).toBeVisible();
+  await expect(pane(page)).toContainText('Attempt 2 on server waits for a signature');
 });
 
 test('an agent works on a task, asks, answers, and gets a follow-up', async ({

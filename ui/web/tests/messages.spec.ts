@@ -1,6 +1,7 @@
 import type { Page } from '@playwright/test';
 import type { Message } from '../src/api/generated/replies';
 import { expect, expectAccessible, type Machine, test } from './harness';
+import { inflateWindow } from './harness/inflate';
 
 const timeline = (page: Page) => page.getByRole('grid', { name: 'Timeline' });
 const composer = (page: Page) => page.getByRole('textbox', { name: 'Message', exact: true });
@@ -89,7 +90,7 @@ test('a person makes a team, and cannot join one as its agent', async ({ page, l
   await expect(composer(page)).toBeFocused();
 });
 
-test('a draft outlasts news and a failed send, and shows as unsynced until a relay has it', async ({
+test('a draft outlasts news, leaving and a failed send, and is unsynced until a relay has it', async ({
   page,
   laptop,
   relay,
@@ -100,6 +101,13 @@ test('a draft outlasts news and a failed send, and shows as unsynced until a rel
   await page.getByLabel('Recipient').selectOption('reviewer');
   await review('Meanwhile');
   await expect(timeline(page)).toContainText('Meanwhile');
+
+  await page.getByRole('link', { name: 'Health' }).click();
+  await expect(timeline(page)).toBeHidden();
+  const asked = page.waitForEvent('dialog');
+  await page.close({ runBeforeUnload: true });
+  await (await asked).dismiss();
+  await page.goBack();
 
   await relay.stop();
   await laptop.kill();
@@ -148,8 +156,11 @@ test('a long timeline stays where it is read, and only what was seen is marked',
 
   await page.getByRole('button', { name: 'Latest' }).click();
   await expect(finding(131)).toBeInViewport();
+  const team = page.getByRole('navigation', { name: 'Teams' }).getByRole('link');
+  await expect(team).toHaveText(/^kiln\d+ unread$/);
   await page.getByRole('button', { name: 'Mark all read' }).click();
   await expect.poll(() => statusOf(laptop, middle)).toBe('read');
+  await expect(team).toHaveText('kiln');
 });
 
 test('a hostile body stays text, and a long one can be read to its end', async ({
@@ -171,4 +182,16 @@ test('a hostile body stays text, and a long one can be read to its end', async (
   await expect(timeline(page)).not.toContainText('the very end');
   await page.getByRole('button', { name: 'Show the whole message' }).click();
   await expect(timeline(page)).toContainText('the very end');
+});
+
+test('a timeline too tall for the browser keeps its end', async ({ page, laptop }) => {
+  const review = await makeTeam(laptop);
+  await review('One of many');
+  await laptop.run('msg', 'inbox', '--as', 'owner');
+  await inflateWindow(page, 'message.window', 1_000_000, 'body');
+  await laptop.open(page, '/messages/kiln');
+  await expect(page.getByText('Row 0', { exact: true })).toBeInViewport();
+  await expect(page.getByText('holds the last 266,666 of 1,000,000')).toBeInViewport();
+  await timeline(page).press('Home');
+  await expect(page.getByText('Row 266665')).toBeInViewport();
 });

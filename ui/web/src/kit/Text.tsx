@@ -15,7 +15,7 @@ export function Text({ children, class: className }: { children: string; class?:
 
 /** A message of the daemon's, which starts in lower case and has commands in backticks. */
 export function Sentence({ children }: { children: string }) {
-  const parts = capitalized(tamed(children)).split(/`([^`]+)`/);
+  const parts = capitalized(tamed(children)).split(/`([^`]*)`/);
   return (
     <bdi>{parts.map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</bdi>
   );

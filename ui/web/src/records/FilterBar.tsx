@@ -5,9 +5,9 @@ import { Button } from '../kit/Button';
 import { Input, type Option, Select } from '../kit/Field';
 import { useShortcuts } from '../kit/shortcuts';
 import { Toolbar } from '../kit/View';
+import { WideWords } from '../kit/WideWords';
 import styles from './FilterBar.module.css';
 import { useProjectOptions } from './useProjectOptions';
-import { WideWords } from './WideWords';
 
 interface Props {
   /** Such as "Search tasks". */

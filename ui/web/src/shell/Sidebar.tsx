@@ -24,7 +24,7 @@ export function Sidebar({ current, onSearch, onShortcuts }: Props) {
         <img src="icon.svg" alt="" width={20} height={20} />
         <Text class="truncate">{pulse.value?.name ?? ''}</Text>
       </div>
-      <button type="button" aria-label="Search" class={styles.search} onClick={onSearch}>
+      <button type="button" title="Search" class={styles.search} onClick={onSearch}>
         <Search aria-hidden />
         <span class="wide-only">Search</span>
         <Keys keys="$mod+k" />

@@ -1,10 +1,11 @@
-import { ArrowRightLeft, MessageSquarePlus, Play, Square } from 'lucide-preact';
+import { ArrowRightLeft, CircleStop, MessageSquarePlus, Play } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import type { Job } from '../../api/generated/replies';
 import { perform } from '../../errands/perform';
 import { approve, attemptName } from '../../errands/signing';
 import { Button } from '../../kit/Button';
 import { useShortcuts } from '../../kit/shortcuts';
+import { WideWords } from '../../kit/WideWords';
 import { isReachable, nameOf } from './describe';
 import { FollowUpDialog, MoveDialog, ResumeDialog } from './NextAttempt';
 import { StopDialog } from './StopDialog';
@@ -13,7 +14,7 @@ const DIALOGS = {
   say: { label: 'Follow up', key: 'f', icon: MessageSquarePlus, Dialog: FollowUpDialog },
   resume: { label: 'Resume', key: 'r', icon: Play, Dialog: ResumeDialog },
   move: { label: 'Move', key: 'm', icon: ArrowRightLeft, Dialog: MoveDialog },
-  stop: { label: 'Stop', key: 's', icon: Square, Dialog: StopDialog },
+  stop: { label: 'Stop', key: 's', icon: CircleStop, Dialog: StopDialog },
 };
 
 /** What can be done with a job as it stands. */
@@ -34,7 +35,7 @@ export function Actions({ job }: { job: Job }) {
     <>
       {offered.map((it) => (
         <Button key={it.key} icon={it.icon} onClick={() => setOpen(it)}>
-          {it.label}
+          <WideWords>{it.label}</WideWords>
         </Button>
       ))}
       {job.status === 'proposed' && (

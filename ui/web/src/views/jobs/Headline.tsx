@@ -11,6 +11,7 @@ import styles from './Headline.module.css';
 export function Headline({ job, isOneAttempt }: { job: Job; isOneAttempt: boolean }) {
   const { id, status, reason, pending, requests, left_behind, left_earlier, node } = job;
   const leftIn = [...left_earlier, ...(left_behind ? [`${left_behind} on ${node}`] : [])];
+  const isSaidElsewhere = status === 'proposed' || requests.length > 0;
   return (
     <div class={styles.headline}>
       <h2 class={clsx(styles.title, !job.action.agent && styles.command)}>
@@ -21,7 +22,7 @@ export function Headline({ job, isOneAttempt }: { job: Job; isOneAttempt: boolea
           <LinkButton href={`#/jobs/${id}`}>Go to the latest</LinkButton>
         </Notice>
       )}
-      {reason && (
+      {reason && !isSaidElsewhere && (
         <Notice
           tone={status === 'failed' || status === 'refused' ? 'bad' : 'neutral'}
           message={reason}

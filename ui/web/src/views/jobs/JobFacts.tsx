@@ -31,8 +31,9 @@ export function JobFacts({ job }: { job: Job }) {
       {usage.cost !== null && <Fact name="Cost">{formatCost(usage.cost)}</Fact>}
       {usage.turns > 0 && (
         <Fact name="Used">
-          {counted(usage.turns, 'turn')}, {formatCount(usage.input_tokens)} tokens in,{' '}
-          {formatCount(usage.output_tokens)} out
+          {counted(usage.turns, 'turn')}
+          {usage.output_tokens > 0 &&
+            `, ${formatCount(usage.input_tokens)} tokens in, ${formatCount(usage.output_tokens)} out`}
         </Fact>
       )}
       {task && (

@@ -49,7 +49,7 @@ export function JobPane({ id, part }: Props) {
   const label = capitalized(nameOf(job));
   const heading = (
     <>
-      <span class="truncate">{label}</span>
+      <span class="truncate wide-only">{label}</span>
       <StatusMark spelled status={job.status} />
     </>
   );

@@ -26,7 +26,7 @@ export function JoinDialog({ team: given, onClose }: { team?: string; onClose: (
   const [team, setTeam] = useState(given ?? '');
   const [name, setName] = useState(usual ?? '');
   const { mutate, error, isPending } = useMutation({
-    mutationFn: () => joinAsPerson(team.trim(), name.trim()),
+    mutationFn: joinAsPerson,
     onSuccess: (me) => {
       onClose();
       refresh();
@@ -44,7 +44,7 @@ export function JoinDialog({ team: given, onClose }: { team?: string; onClose: (
     <Dialog
       title={given ? `Join ${given}` : 'Join or make a team'}
       onClose={onClose}
-      onSubmit={mutate}
+      onSubmit={() => mutate({ team: team.trim(), name: name.trim() })}
       actions={submit}
     >
       {!given && (
@@ -61,7 +61,7 @@ export function JoinDialog({ team: given, onClose }: { team?: string; onClose: (
 }
 
 /** Joining under an agent's name would not make a person, but seat that agent on this machine. */
-async function joinAsPerson(team: string, name: string) {
+async function joinAsPerson({ team, name }: { team: string; name: string }) {
   const roll = (await call('team.list', {})).find((it) => isSameName(it.name, team));
   if (roll?.members.some((it) => it.agent && isSameName(it.name, name))) {
     throw new Failed({
