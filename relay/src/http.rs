@@ -11,7 +11,7 @@ use hyper_util::{
 };
 use iroh_relay::{
     KeyCache,
-    http::RELAY_PATH,
+    http::RELAY_RELATIVE_PATH,
     server::{
         Access, AccessControl, ClientRequest, ConnectionId, Metrics,
         http_server::{Handlers, RelayService, RelayServiceWithNotify},
@@ -99,8 +99,8 @@ async fn answer(stream: TcpStream, packets: RelayService, routes: Router) {
     let service = hyper::service::service_fn(move |request: Request<Incoming>| {
         let (packets, routes) = (packets.clone(), routes.clone());
         async move {
-            match request.uri().path() {
-                RELAY_PATH => packets
+            match request.uri().path().strip_prefix('/') {
+                Some(RELAY_RELATIVE_PATH) => packets
                     .call(request)
                     .await
                     .map(|response| response.map(Body::new))

@@ -9,7 +9,7 @@ pub struct Malformed;
 
 /// Encodes one of our own types.
 pub fn encode<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
-    postcard::to_stdvec(value).expect("our types hold no sequence of unknown length")
+    postcard::to_vec(value).expect("our types hold no sequence of unknown length")
 }
 
 /// Decodes a value that fills `bytes` exactly.

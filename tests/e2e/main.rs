@@ -1,6 +1,6 @@
 //! The product as people use it: real binaries, real git, on loopback.
 
-#![expect(clippy::unwrap_used, reason = "a test that cannot go on should fail where it stands")]
+#![allow(clippy::unwrap_used, reason = "a test that cannot go on should fail where it stands")]
 
 mod approvals;
 mod attempts;

@@ -3,7 +3,7 @@
 //! The rule is the same throughout: every write that the command line acknowledged is there
 //! afterwards, nobody repairs anything by hand, and `log verify` passes.
 
-#![expect(clippy::unwrap_used, reason = "a test that cannot go on should fail where it stands")]
+#![allow(clippy::unwrap_used, reason = "a test that cannot go on should fail where it stands")]
 
 mod damaged_log;
 mod damaged_view;

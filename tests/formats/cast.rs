@@ -1,6 +1,6 @@
 //! The keys behind the golden files, and the randomness that they were written with.
 
-use std::{convert::Infallible, sync::LazyLock};
+use std::sync::LazyLock;
 
 use agents_crdt::{
     Ledger,
@@ -71,17 +71,17 @@ impl Stream {
 }
 
 impl rand::TryRng for Stream {
-    type Error = Infallible;
+    type Error = !;
 
-    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+    fn try_next_u32(&mut self) -> Result<u32, !> {
         Ok(u32::from_le_bytes(self.array()))
     }
 
-    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+    fn try_next_u64(&mut self) -> Result<u64, !> {
         Ok(u64::from_le_bytes(self.array()))
     }
 
-    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), !> {
         self.0.fill(bytes);
         Ok(())
     }

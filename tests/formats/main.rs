@@ -4,7 +4,7 @@
 //! A golden file changes only together with a format's version. After adding to one, write it with
 //! `UPDATE_GOLDEN=1 cargo test --test formats is_written`.
 
-#![expect(clippy::unwrap_used, reason = "a test that cannot go on should fail where it stands")]
+#![allow(clippy::unwrap_used, reason = "a test that cannot go on should fail where it stands")]
 #![allow(missing_docs, reason = "three modules are public only so that `fuzz/` can share them")]
 
 pub mod cast;

@@ -2,7 +2,7 @@
 //!
 //! Most of these give each machine a network namespace of its own, with no way to the outside.
 
-#![expect(clippy::unwrap_used, reason = "a test that cannot go on should fail where it stands")]
+#![allow(clippy::unwrap_used, reason = "a test that cannot go on should fail where it stands")]
 
 mod bad_links;
 mod direct;

@@ -1,5 +1,3 @@
-use std::convert::Infallible;
-
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::SliceRandom};
 
@@ -31,8 +29,7 @@ impl Edits {
     fn fold<'a>(&self, batches: impl Iterator<Item = &'a [Logged]>) -> Content {
         let mut record = Record::default();
         for batch in batches {
-            let Ok(()) =
-                record.merge(batch.to_vec(), |at| Ok::<_, Infallible>(self.0[at as usize].clone()));
+            let Ok(()) = record.merge(batch.to_vec(), |at| Ok::<_, !>(self.0[at as usize].clone()));
         }
         record.content
     }

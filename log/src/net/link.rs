@@ -1,6 +1,6 @@
 //! Drives one sync session over one connection.
 
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use agents_shared::{PublicKey, text};
 use iroh::endpoint::Connection;
@@ -215,7 +215,7 @@ impl Link {
         self: Arc<Self>,
         mut receiver: Receiver,
         host: Arc<dyn Host>,
-    ) -> Result<Infallible, NetError> {
+    ) -> Result<!, NetError> {
         let mut known = false;
         loop {
             known = known || self.may_read();
@@ -256,7 +256,7 @@ impl Link {
         Ok(())
     }
 
-    async fn transmit(self: Arc<Self>, mut sender: Sender) -> Result<Infallible, NetError> {
+    async fn transmit(self: Arc<Self>, mut sender: Sender) -> Result<!, NetError> {
         let mut changes = self.space.changes();
         loop {
             changes.mark_unchanged();

@@ -4,7 +4,6 @@
 //! anything that the log does not account for.
 
 use std::{
-    convert::Infallible,
     io::{ErrorKind, Write},
     sync::Arc,
     time::Duration,
@@ -71,10 +70,7 @@ impl Link {
         Ok(())
     }
 
-    pub(super) async fn serve_blobs(
-        self: Arc<Self>,
-        host: Arc<dyn Host>,
-    ) -> Result<Infallible, NetError> {
+    pub(super) async fn serve_blobs(self: Arc<Self>, host: Arc<dyn Host>) -> Result<!, NetError> {
         let mut transfers = JoinSet::new();
         loop {
             let mut channel = Channel::accept(&self.connection).await?;

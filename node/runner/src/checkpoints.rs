@@ -1,6 +1,6 @@
 //! Saves a running job now and then, so that another machine can go on if this one dies.
 
-use std::{cell::RefCell, convert::Infallible, io, time::Duration};
+use std::{cell::RefCell, io, time::Duration};
 
 use agents_crdt::job::{Checkpoint, Saved, Step};
 use agents_shared::limits;
@@ -15,7 +15,7 @@ const RATE: u64 = 64 << 10;
 const PATIENCE: Duration = Duration::from_secs(10 * 60);
 
 /// Keeps `latest` up to date, and writes it to the log whenever it has changed.
-pub(crate) async fn keep(job: &Context, latest: &RefCell<Checkpoint>) -> Infallible {
+pub(crate) async fn keep(job: &Context, latest: &RefCell<Checkpoint>) -> ! {
     let (mut pause, mut serial) = (job.rules.checkpoint_every, 0);
     loop {
         tokio::time::sleep(pause).await;

@@ -1,7 +1,7 @@
 //! One prompt's exchange with an agent: carries its lines, puts its requests to the reviewer, and
 //! holds it to its limits.
 
-use std::{convert::Infallible, io, pin::pin, process::Stdio, time::Duration};
+use std::{io, pin::pin, process::Stdio, time::Duration};
 
 use agents_crdt::job::{Cause, Ending};
 use agents_providers::{Cue, Dialogue, Happening, Launch, Loan, Opening, Outcome, Question};
@@ -102,8 +102,8 @@ async fn seed(job: &Context, launch: &Launch) -> io::Result<()> {
     }
 }
 
-async fn keep_login(job: &Context, login: &mut Option<Loan>) -> Infallible {
-    let Some(loan) = login else { return std::future::pending().await };
+async fn keep_login(job: &Context, login: &mut Option<Loan>) -> ! {
+    let Some(loan) = login else { std::future::pending().await };
     let mut has_failed = false;
     loop {
         sleep(GLANCE).await;

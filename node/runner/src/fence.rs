@@ -12,7 +12,6 @@ mod proxy;
 use std::{
     cell::RefCell,
     collections::{BTreeMap, BTreeSet},
-    convert::Infallible,
     fmt::Display,
     io,
     net::SocketAddr,
@@ -124,7 +123,7 @@ impl<'a, W: Warden> Fence<'a, W> {
         Self { warden, allowance, doors, questions, waiting: Semaphore::new(WAITING), remarks }
     }
 
-    pub(crate) async fn serve(&self) -> Infallible {
+    pub(crate) async fn serve(&self) -> ! {
         let arrivals = self.doors.iter().map(|(listener, door)| {
             let arrival = move |()| async move { Some(((accept(listener).await, door), ())) };
             Box::pin(stream::unfold((), arrival))

@@ -6,7 +6,6 @@ mod wire;
 
 use std::{
     collections::BTreeMap,
-    convert::Infallible,
     io,
     path::Path,
     process::{Output, Stdio},
@@ -57,7 +56,7 @@ pub(crate) fn settings(job: &Context) -> String {
 }
 
 /// Answers the job's pushes, one at a time. The socket is there before this returns.
-pub(crate) fn serve(job: &Context) -> io::Result<impl Future<Output = Infallible>> {
+pub(crate) fn serve(job: &Context) -> io::Result<impl Future<Output = !>> {
     let origin = job.spec.repository.as_ref().map(|repository| {
         let git = Git::within(&job.workspace.dir.join(HISTORY)).with("GIT_DIR", ".");
         let origin = Origin { job, repository, git, pushed: BTreeMap::new() };

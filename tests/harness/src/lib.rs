@@ -2,7 +2,7 @@
 //!
 //! Every process gets an empty environment and a home folder of its own, and is stopped on drop.
 
-#![expect(clippy::unwrap_used, reason = "a test that cannot go on should fail where it stands")]
+#![allow(clippy::unwrap_used, reason = "a test that cannot go on should fail where it stands")]
 
 mod agent;
 mod machine;

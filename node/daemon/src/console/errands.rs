@@ -1,6 +1,6 @@
 //! Runs a browser's errand, and streams its updates as lines of JSON.
 
-use std::{cell::Cell, convert::Infallible};
+use std::cell::Cell;
 
 use agents_api::{
     Failure, Home, Result,
@@ -32,7 +32,7 @@ pub(super) fn start(run: Run, home: Home, Order { errand, yes }: Order) -> Body 
             (Err(failure), None) => Update::Failed(failure),
         });
     });
-    let line = |update| Ok::<_, Infallible>([crate::ops::encode(&update), vec![b'\n']].concat());
+    let line = |update| Ok::<_, !>([crate::ops::encode(&update), vec![b'\n']].concat());
     Body::from_stream(futures_util::stream::poll_fn(move |task| {
         told.poll_recv(task).map(|update| update.map(line))
     }))

@@ -2,7 +2,6 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    convert::Infallible,
     net::{Ipv4Addr, SocketAddr},
     sync::Arc,
     time::Duration,
@@ -188,7 +187,7 @@ async fn visit(
     peer: PublicKey,
     address: &PeerAddress,
     hurry: &mut watch::Receiver<()>,
-) -> Result<Infallible, NetError> {
+) -> Result<!, NetError> {
     hurry.mark_unchanged();
     // QUIC retries ever more slowly, so an old attempt is no use to someone who is waiting.
     let connection = loop {

@@ -46,11 +46,7 @@ pub(super) async fn keep(node: Arc<Node>, ticket: RelayTicket) {
     }
 }
 
-async fn attend(
-    node: &Arc<Node>,
-    ticket: &RelayTicket,
-    url: &str,
-) -> Result<std::convert::Infallible, NetError> {
+async fn attend(node: &Arc<Node>, ticket: &RelayTicket, url: &str) -> Result<!, NetError> {
     let visit = net::Visit::start(
         ticket,
         node.network.settings.dialing_socket(),

@@ -1,7 +1,7 @@
 //! One connection out of the sandbox: HTTP and CONNECT on the proxy's socket, or whatever is spoken
 //! to a port of this machine's loopback.
 
-use std::{cell::Cell, convert::Infallible, time::Duration};
+use std::{cell::Cell, time::Duration};
 
 use http_body_util::Either;
 use hyper::{
@@ -48,9 +48,7 @@ impl<W: Warden> Fence<'_, W> {
     async fn speak_http(&self, inside: UnixStream, door: Option<&Target>) {
         let tunnel = &Tunnel::default();
         let service = service_fn(|request| async move {
-            Ok::<_, Infallible>(
-                self.answer(request, door, tunnel).await.unwrap_or_else(Reply::from),
-            )
+            Ok::<_, !>(self.answer(request, door, tunnel).await.unwrap_or_else(Reply::from))
         });
         let served = http1::Builder::new()
             .timer(TokioTimer::new())
