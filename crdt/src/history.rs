@@ -1,11 +1,12 @@
 //! A record's edits in words: who changed what, and the revision that each one made.
 
-use agents_shared::{Millis, text};
+use agents_shared::{Millis, RecordId, text};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Reader, knowledge,
+    links::TITLE,
     patch::ON,
     record::{Edit, Kind, Logged, Op, Register, Revision},
     task,
@@ -48,6 +49,7 @@ impl Edit {
     pub fn describe(&self) -> String {
         let mut changes: Vec<_> = self.ops.iter().filter_map(describe).collect();
         changes.dedup();
+        changes.sort_by_key(|change| !change.starts_with(TITLE));
         format!(
             "{} {}",
             if self.previous.is_empty() { "added" } else { "changed" },
@@ -58,7 +60,7 @@ impl Edit {
 
 fn describe(op: &Op) -> Option<String> {
     let Op::Set(register, value) = op else { return Some("body".into()) };
-    let (sign, short) = (if value.is_some() { '+' } else { '-' }, |it| text::excerpt(it, EXCERPT));
+    let sign = if value.is_some() { '+' } else { '-' };
     Some(match (register, value.as_deref()) {
         (Register::Field(name), _) if [task::CLOSED, task::MONTH_DAY].contains(&&**name) => {
             return None;
@@ -78,4 +80,8 @@ fn describe(op: &Op) -> Option<String> {
             (_, Some(value)) => format!("+{list} {}: {}", short(key), short(value)),
         },
     })
+}
+
+fn short(value: &str) -> String {
+    value.parse().map_or_else(|_| text::excerpt(value, EXCERPT), |id: RecordId| id.short())
 }
