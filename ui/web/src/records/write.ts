@@ -14,7 +14,7 @@ let previous: Promise<unknown> = Promise.resolve();
 export function write<Op extends Edit>(op: Op, args: Args<Op>): Promise<Reply<Op>> {
   const written = previous.then(async () => {
     const record = await call(op, args);
-    show(SHOWN_BY[op], record);
+    await show(SHOWN_BY[op], record);
     return record;
   });
   previous = written.then(refresh, refresh);
@@ -22,8 +22,11 @@ export function write<Op extends Edit>(op: Op, args: Args<Op>): Promise<Reply<Op
 }
 
 /** A field that has just been saved would otherwise flash its old value until it is read again. */
-function show(op: (typeof SHOWN_BY)[Edit], record: { id: string }) {
-  queries.setQueriesData<{ id: string }>({ queryKey: [op, { revision: null }] }, (shown) =>
+async function show(op: (typeof SHOWN_BY)[Edit], record: { id: string }) {
+  const current = { queryKey: [op, { revision: null }] };
+  // A read from before the edit may still be on its way.
+  await queries.cancelQueries(current);
+  queries.setQueriesData<{ id: string }>(current, (shown) =>
     shown?.id === record.id ? { ...shown, ...record } : undefined,
   );
 }
