@@ -19,7 +19,8 @@ test('a task is added, found, edited and finished by keyboard alone', async ({ p
   await laptop.run('task', 'add', 'Water the plants');
   await keyboard.press('/');
   await keyboard.type('certif\n');
-  await expect(page.getByRole('row')).toHaveText(['Renew the certificate']);
+  const hits = page.getByRole('grid', { name: 'Search results' }).getByRole('row');
+  await expect(hits).toHaveText(['Renew the certificate']);
   await keyboard.press('j');
   await keyboard.press('Enter');
   await expect(pane.getByLabel('Title')).toBeVisible();
