@@ -2,7 +2,7 @@
 
 use std::{
     io::{Read, Write},
-    net::TcpStream,
+    net::{TcpListener, TcpStream},
     os::unix::process::CommandExt,
     process::Command,
 };
@@ -182,6 +182,24 @@ fn a_session_outlasts_a_kill_but_not_a_close() {
 }
 
 #[test]
+fn another_port_or_a_stranger_on_ours_ends_every_session_for_good() {
+    let world = world!();
+    let laptop = world.machine("laptop");
+    laptop.enable(None);
+    let visitor = Visitor::by(&link(&laptop));
+    let other = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    laptop.ok(&["console", "--no-open", "--port", &other.port().to_string()]);
+    laptop.stop();
+    laptop.ok(&["node", "start"]);
+    assert!(TcpStream::connect(&visitor.host).is_err() && TcpStream::connect(other).is_ok());
+
+    laptop.stop();
+    let _stranger = TcpListener::bind(other).unwrap();
+    laptop.ok(&["node", "start"]);
+    assert!(!laptop.home.join("console").exists());
+}
+
+#[test]
 fn the_page_can_use_only_its_own_operations_and_signs_nothing() {
     let world = world!();
     let laptop = world.machine("laptop");
@@ -204,9 +222,9 @@ fn the_page_can_use_only_its_own_operations_and_signs_nothing() {
     let job = &updates.iter().find(|update| update["type"] == "value").unwrap()["value"];
     assert_eq!((&job["status"], &job["sandbox"]), (&"proposed".into(), &"fenced".into()));
     let id = field(job, "id");
-    let typed = format!("AGENTS_HOME={} agents job approve {id}", laptop.home.display());
+    let typed = format!("agents job approve {id}");
     assert_eq!(
-        visitor.errand(json!({ "kind": "approve", "attempt": id })),
+        visitor.errand(json!({ "kind": "approve", "job": id })),
         [json!({ "type": "command", "text": typed })]
     );
     assert_eq!(visitor.call("job.waiting", json!({}))["Ok"][0]["job"]["id"], id);

@@ -62,6 +62,10 @@ pub struct AwaitPulse {
 pub struct Pulse {
     /// Changes with the log, and with all that follows.
     pub beat: String,
+    /// A hash of the page's files. A page that has seen another is out of date.
+    pub bundle: String,
+    /// What must stand before `agents` in a command for this node.
+    pub prefix: String,
     /// This machine.
     pub name: String,
     /// Whether it holds an approver key.

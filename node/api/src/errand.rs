@@ -6,7 +6,7 @@
 mod line;
 mod screen;
 
-use agents_shared::{Digest, JobId};
+use agents_shared::Digest;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -33,7 +33,7 @@ pub struct Order {
 #[allow(missing_docs, reason = "each field is the command's argument of that name")]
 pub enum Errand {
     /// Signs one attempt. Its value is the job.
-    Approve { attempt: JobId },
+    Approve { job: String },
     /// Signs a running job's request.
     Allow { job: String, request: Digest, for_job: bool },
     /// Signs a note as the owner's word.
@@ -62,8 +62,14 @@ pub enum Errand {
     Say { job: String, text: String },
     /// Its value is a [`crate::job::Diff`].
     Diff { job: String },
-    /// Gives pieces of `output` until the job is over. With `events` they are lines of JSON.
-    Logs { job: String, events: bool },
+    /// Gives pieces of `output` until the job is over, each with its `attempt` and the byte at which it
+    /// comes to an `end`. With `events` they are lines of JSON.
+    Logs {
+        job: String,
+        events: bool,
+        #[serde(default)]
+        skip: u64,
+    },
     /// Its value is a list of [`crate::node::Check`]s, and it fails if one does.
     Doctor,
 }
@@ -73,7 +79,7 @@ pub enum Errand {
 pub struct Proposal {
     /// The machine, or `auto`.
     pub node: String,
-    /// A folder on this machine, whole or from `~`.
+    /// A folder on this machine, whole or from the user's home.
     pub repo: Option<String>,
     /// The agent. Without one, `text` is a shell command.
     pub provider: Option<String>,

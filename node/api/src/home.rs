@@ -35,6 +35,13 @@ impl Home {
         Self { config: dir.clone(), data: dir }
     }
 
+    /// What must stand before `agents` in a shell that knows nothing of this home.
+    pub fn prefix(&self) -> String {
+        let dir = self.data.to_string_lossy();
+        let quoted = shlex::try_quote(&dir).ok().filter(|_| self.data == self.config);
+        quoted.map(|dir| format!("{}={dir} ", Self::VARIABLE)).unwrap_or_default()
+    }
+
     /// The node's key and the space that it belongs to. A home is enabled once this exists.
     pub fn identity(&self) -> PathBuf {
         self.data.join("identity")

@@ -16,6 +16,7 @@ pub mod knowledge;
 pub mod log;
 pub mod message;
 pub mod node;
+pub mod notice;
 mod origin;
 pub mod phrase;
 pub mod project;
@@ -64,7 +65,7 @@ pub struct Request<'a, A> {
 }
 
 /// How each module adds to a [`Catalog`].
-const MODULES: [fn(&mut Catalog); 15] = [
+const MODULES: &[fn(&mut Catalog)] = &[
     console::register,
     delivery::register,
     job::register,
@@ -72,6 +73,7 @@ const MODULES: [fn(&mut Catalog); 15] = [
     log::register,
     message::register,
     node::register,
+    notice::register,
     project::register,
     record::register,
     request::register,

@@ -3,6 +3,7 @@
 mod commands;
 mod editor;
 mod parse;
+pub mod passphrase;
 mod secrets;
 mod shell;
 mod show;

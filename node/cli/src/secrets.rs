@@ -16,7 +16,7 @@ use agents_log::trust::Action;
 use agents_shared::{Identity, LockedKey, PublicKey, RecoveryCode, SecretKey, SigningKey};
 use zeroize::Zeroizing;
 
-use crate::shell::Shell;
+use crate::{passphrase, shell::Shell};
 
 #[derive(clap::Args)]
 pub(crate) struct RecoveryArgs {
@@ -44,17 +44,11 @@ impl RecoveryArgs {
 
 /// A passphrase for a new key, from `file` or else typed twice.
 pub(crate) fn new_passphrase(file: Option<&Path>, option: &str) -> Result<Zeroizing<String>> {
-    let passphrase = passphrase(file, "New passphrase for approving: ", option)?;
-    if passphrase.is_empty() {
-        return Err(Failure::new(
-            "the passphrase is empty",
-            "it is what keeps your agents from approving their own jobs, so choose one",
-        ));
+    let chosen = passphrase::choose(&read_or_ask(file, "New passphrase for approving: ", option)?)?;
+    if file.is_none() {
+        passphrase::check_repeated(&chosen, &ask("The same again: ", option)?)?;
     }
-    if file.is_none() && self::passphrase(None, "The same again: ", option)? != passphrase {
-        return Err(Failure::new("the two passphrases differ", "nothing was changed; try again"));
-    }
-    Ok(passphrase)
+    Ok(chosen)
 }
 
 /// This machine's approver, for one command. The passphrase is asked for once, when first needed.
@@ -120,12 +114,8 @@ impl Shell<'_> {
 
     /// Asks for the passphrase, and returns the approver's seed.
     pub(crate) fn unlock_seed(&self, locked: &LockedKey) -> Result<SecretKey> {
-        let passphrase = passphrase(
-            self.options.passphrase_file.as_deref(),
-            "Passphrase: ",
-            "--passphrase-file",
-        )?;
-        locked.unlock(&passphrase).hint("nothing was signed; if it is forgotten, set a new one with `agents owner add-approver`")
+        let file = self.options.passphrase_file.as_deref();
+        passphrase::unlock(locked, &read_or_ask(file, "Passphrase: ", "--passphrase-file")?)
     }
 
     pub(crate) fn unlock(&self, locked: &LockedKey) -> Result<SigningKey> {
@@ -139,10 +129,8 @@ impl Shell<'_> {
     }
 }
 
-/// White space around it cannot be seen, and editors add it, so it is no part of the passphrase.
-fn passphrase(file: Option<&Path>, prompt: &str, option: &str) -> Result<Zeroizing<String>> {
-    let text = file.map_or_else(|| ask(prompt, option), read_file)?;
-    Ok(Zeroizing::new(text.split(['\r', '\n']).next().unwrap_or_default().trim().to_owned()))
+fn read_or_ask(file: Option<&Path>, prompt: &str, option: &str) -> Result<Zeroizing<String>> {
+    file.map_or_else(|| ask(prompt, option), read_file)
 }
 
 fn read_file(file: &Path) -> Result<Zeroizing<String>> {

@@ -13,7 +13,6 @@ use agents_api::{
     form::Form,
 };
 use agents_shared::text;
-use anstream::adapter::strip_str;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
@@ -112,9 +111,7 @@ impl<'a> Shell<'a> {
     /// Tells the person something that is not the command's result.
     pub(crate) fn note(&self, text: impl Display) {
         match self.screen {
-            Some(screen) => {
-                screen.tell(Update::Note { text: strip_str(text.to_string().trim()).to_string() })
-            }
+            Some(screen) => screen.tell(Update::Note { text: show::for_window(&text.to_string()) }),
             None => anstream::eprintln!("{text}"),
         }
     }

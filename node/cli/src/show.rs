@@ -5,6 +5,7 @@ use std::io::Write;
 use agents_api::form::{Field, Form};
 pub(crate) use agents_api::phrase::{count, dollars, duration, excerpt, instant, optional, time};
 use agents_shared::text;
+use anstream::adapter::strip_str;
 use anstyle::{AnsiColor, Style};
 use tabwriter::TabWriter;
 
@@ -13,6 +14,15 @@ pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 pub(crate) const HINT: Style = AnsiColor::Cyan.on_default().bold();
 pub(crate) const STRONG: Style = Style::new().bold();
 const FAINT: Style = Style::new().dimmed();
+
+/// A window has no styles, so what is strong on a terminal goes in backticks.
+pub(crate) fn for_window(styled: &str) -> String {
+    let (start, end) = (format!("{STRONG}"), format!("{STRONG:#}"));
+    let mut parts = styled.trim().split(&start);
+    let before = parts.next().unwrap_or_default().to_owned();
+    let marked = parts.fold(before, |all, part| all + "`" + &part.replacen(&end, "`", 1));
+    strip_str(&marked).to_string()
+}
 
 /// Aligned columns under a heading, or `empty` if there are no rows.
 pub(crate) fn table<const N: usize>(

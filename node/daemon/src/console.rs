@@ -17,6 +17,7 @@ use agents_log::files;
 use serde_json::value::RawValue;
 use tokio::{sync::Mutex, task::JoinSet};
 
+pub(crate) use self::assets::BUNDLE;
 pub use self::setup::Setup;
 use self::{
     door::{Admissions, Door},
@@ -48,7 +49,11 @@ pub(crate) async fn resume(node: &Arc<Node>) {
     let Ok(Some(admissions)) = Admissions::load(&node.home) else { return };
     match serve(node, admissions).await {
         Ok(serving) => *node.console.serving.lock().await = Some(serving),
-        Err(failure) => tracing::warn!(error = failure.message, "the console is closed"),
+        // Whoever has the port may have been sent a cookie.
+        Err(failure) => {
+            tracing::warn!(error = failure.message, "the console is closed");
+            let _ = close(node).await;
+        }
     }
 }
 

@@ -34,6 +34,8 @@ pub(crate) struct Network {
     settings: config::Network,
     contacts: Mutex<Contacts>,
     links: watch::Sender<Links>,
+    /// A relay or a peer has said how much it holds.
+    pub(crate) confirmations: watch::Sender<()>,
     /// The relays or the pause have changed, so all connections start over.
     restart: watch::Sender<()>,
     /// Someone is waiting, so whoever is backing off tries again at once.
@@ -96,8 +98,8 @@ impl Links {
 
 impl Network {
     pub(crate) fn new(settings: config::Network, contacts: Contacts) -> Self {
-        let (links, restart, hurry) = Default::default();
-        Self { settings, contacts: Mutex::new(contacts), links, restart, hurry }
+        let (links, confirmations, restart, hurry) = Default::default();
+        Self { settings, contacts: Mutex::new(contacts), links, confirmations, restart, hurry }
     }
 
     pub(crate) fn settings(&self) -> config::Network {
@@ -300,6 +302,7 @@ fn note_confirmed(node: &Node, replica: &Replica, url: Option<&str>, entries: Po
             .lock()
             .confirmed
             .insert(url.unwrap_or(PEERS).to_owned(), Confirmed { entries, last, blobs });
+        node.network.confirmations.send_replace(());
     }
 }
 

@@ -1,4 +1,6 @@
-//! Puts a notice on the desktop, through `notify-send` or the user's own command.
+//! Puts notices on the desktop: through the desktop app, `notify-send` or the user's own command.
+
+mod collectors;
 
 use std::{
     env,
@@ -8,68 +10,91 @@ use std::{
     time::Duration,
 };
 
-use agents_api::Home;
-use agents_shared::text;
+use agents_api::{Home, notice::Notice};
+use futures_util::future::join_all;
 use rustix::process::{Pid, Signal, getuid, kill_process_group};
 use tokio::process::{Child, Command};
 
+pub(crate) use self::collectors::Collectors;
 use crate::config::Reminders;
 
 const PATIENCE: Duration = Duration::from_secs(10);
-/// In characters. A desktop shows no more, and an argument cannot be of any length.
-const LONGEST_LINE: usize = 200;
 const BUS: &str = "DBUS_SESSION_BUS_ADDRESS";
 
-/// What to show. The heading is always our own words, so it never looks like an option.
-pub(crate) struct Notice {
-    pub(crate) heading: String,
-    pub(crate) lines: Vec<String>,
+/// The ways to reach the user. Each notice takes one of them.
+pub(crate) struct Notifier<'a> {
+    /// These come first, unless the user has named a command.
+    apps: Option<&'a Collectors>,
+    program: Option<Program>,
 }
 
-/// A way to reach the user.
-pub(crate) enum Notifier {
-    Desktop { notify_send: PathBuf, bus: String },
-    Command { program: String, args: Vec<String> },
+enum Program {
+    NotifySend { path: PathBuf, bus: String },
+    Own { name: String, args: Vec<String> },
 }
 
-impl Notifier {
-    /// Gives nothing on a machine without a desktop or a command.
-    pub(crate) fn find(settings: &Reminders, home: &Home) -> Option<Self> {
-        match settings.command.split_first() {
-            _ if !settings.enabled => None,
-            Some((program, args)) => {
-                Some(Self::Command { program: program.clone(), args: args.to_vec() })
+impl<'a> Notifier<'a> {
+    /// Gives nothing if notifications are switched off.
+    pub(crate) fn find(settings: &Reminders, home: &Home, apps: &'a Collectors) -> Option<Self> {
+        settings.enabled.then(|| match settings.command.split_first() {
+            Some((name, args)) => {
+                let own = Program::Own { name: name.clone(), args: args.to_vec() };
+                Self { apps: None, program: Some(own) }
             }
-            None => Some(Self::Desktop {
-                bus: session_bus(home)?,
-                notify_send: which::which("notify-send").ok()?,
-            }),
+            None => Self { apps: Some(apps), program: Program::notify_send(home) },
+        })
+    }
+
+    /// Waits until there is a way, which on a server is for ever.
+    pub(crate) async fn ready(&self) {
+        if let (Some(apps), None) = (self.apps, &self.program) {
+            apps.await_any().await;
         }
     }
 
+    pub(crate) async fn show(&self, mut notices: Vec<Notice>) {
+        // It goes round again only if the last app has just left, and there is no program.
+        while !notices.is_empty() {
+            self.ready().await;
+            if let Some(apps) = self.apps {
+                notices = apps.offer(notices);
+            }
+            if let Some(program) = &self.program {
+                join_all(notices.drain(..).map(|notice| program.show(notice))).await;
+            }
+        }
+    }
+}
+
+impl Program {
+    fn notify_send(home: &Home) -> Option<Self> {
+        Some(Self::NotifySend { bus: session_bus(home)?, path: which::which("notify-send").ok()? })
+    }
+
     /// Tries once: a command that fails may have shown the notice all the same.
-    pub(crate) async fn show(&self, notice: &Notice) {
-        if let Err(error) = run(self.command(notice)).await {
+    async fn show(&self, notice: Notice) {
+        if let Err(error) = run(self.command(&notice)).await {
             tracing::warn!(%error, "a notification may not have been shown");
         }
     }
 
     fn command(&self, notice: &Notice) -> Command {
-        let lines: Vec<_> = notice.lines.iter().map(|line| harmless(line)).collect();
-        let (heading, body) = (notice.heading.as_str(), lines.join("\n"));
         let mut command;
         match self {
-            Self::Desktop { notify_send, bus } => {
-                command = Command::new(notify_send);
-                command.args(["--app-name=agents", "--", heading, &without_markup(&body)]);
+            Self::NotifySend { path, bus } => {
+                command = Command::new(path);
+                // It expands C escapes, so `\074` would become markup.
+                let body = notice.escaped_body().replace('\\', r"\\");
+                command.args(["--app-name=agents", "--", &notice.heading, &body]);
                 // It decodes its arguments by the locale, and a daemon's is often plain ASCII.
                 command.env("LC_ALL", "C.UTF-8").env(BUS, bus);
             }
-            Self::Command { program, args } => {
-                command = Command::new(program);
+            Self::Own { name, args } => {
+                command = Command::new(name);
                 // A title that starts with a dash must not become an option of the user's command.
+                let body = notice.body();
                 let body = if body.starts_with('-') { format!(" {body}") } else { body };
-                command.args(args).args([heading, &body]);
+                command.args(args).args([&notice.heading, &body]);
             }
         }
         command
@@ -84,18 +109,6 @@ fn session_bus(home: &Home) -> Option<String> {
         let socket = format!("{}/bus", env::var("XDG_RUNTIME_DIR").ok().or(usual)?);
         std::fs::exists(&socket).ok()?.then(|| format!("unix:path={socket}"))
     })
-}
-
-fn harmless(line: &str) -> String {
-    match line.char_indices().nth(LONGEST_LINE) {
-        Some((end, _)) => text::line(&line[..end]) + "…",
-        None => text::line(line),
-    }
-}
-
-/// Desktops read a body as XML, and before that `notify-send` expands C escapes such as `\074`.
-fn without_markup(body: &str) -> String {
-    body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('\\', r"\\")
 }
 
 async fn run(mut command: Command) -> io::Result<()> {

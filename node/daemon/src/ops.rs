@@ -9,6 +9,7 @@ mod knowledge;
 mod log;
 mod message;
 mod node;
+mod notice;
 mod presence;
 mod project;
 mod propose;
@@ -85,6 +86,7 @@ pub(crate) async fn dispatch(peer: &Peer, mut request: Request<'_, &RawValue>) -
         answered message: Send, Acknowledge, History, ReadWindow, MarkRead, Show, Prompted;
         attended message: Take;
         performed node: TestSandbox, Inspect, List, Find, Stop, Probe, Survey, Choose;
+        performed notice: Collect;
         answered project: Add, Edit, Show, List;
         answered record: History, Conflicts, Settle;
         answered request: Read, Allow, Deny, Decisions;

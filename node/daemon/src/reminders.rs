@@ -13,7 +13,6 @@ use std::{
 };
 
 use agents_api::Result;
-use futures_util::future::join_all;
 use jiff::{Timestamp, ZonedDateTime};
 use tokio::{task::block_in_place, time::sleep};
 
@@ -35,11 +34,15 @@ pub(crate) async fn run(node: Arc<Node>) {
 
 async fn remind(node: &Node) -> Result<()> {
     let settings = block_in_place(|| Config::load(&node.home))?.reminders;
-    let Some(notifier) = Notifier::find(&settings, &node.home) else { return Ok(()) };
+    let Some(notifier) = Notifier::find(&settings, &node.home, &node.collectors) else {
+        return Ok(());
+    };
+    notifier.ready().await;
     let mut fired = block_in_place(|| Fired::open(&node.home, Timestamp::now()))?;
     let mut jobs = block_in_place(|| JobWatch::new(node))?;
     let mut changes = node.space.changes();
     loop {
+        notifier.ready().await;
         changes.mark_unchanged();
         let (started, now) = (Instant::now(), ZonedDateTime::now());
         let round =
@@ -47,7 +50,7 @@ async fn remind(node: &Node) -> Result<()> {
         let rest = (started.elapsed() * SHARE).clamp(REST, GLANCE);
         match round.and_then(|round| block_in_place(|| record(node, &mut fired, round))) {
             Ok(round) => {
-                join_all(round.notices.iter().map(|notice| notifier.show(notice))).await;
+                notifier.show(round.notices).await;
                 tokio::select! {
                     () = reach(round.next, &now) => {}
                     () = async { sleep(rest).await; _ = changes.changed().await } => {}

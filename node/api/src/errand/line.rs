@@ -1,10 +1,9 @@
 //! An errand as a command line.
 
+use std::path::Path;
+
 use super::{Errand, Proposal};
-use crate::{
-    Home,
-    job::{self, Action, Sandbox},
-};
+use crate::job::{self, Action, Sandbox};
 
 struct Line(Vec<String>);
 
@@ -12,7 +11,7 @@ impl Errand {
     /// The arguments of `agents`. No text of the caller's can pass for an option.
     pub fn arguments(&self) -> Vec<String> {
         match self {
-            Self::Approve { attempt } => Line::of("job approve").operands([attempt]),
+            Self::Approve { job } => Line::of("job approve").operands([job]),
             Self::Allow { job, request, for_job } => Line::of("job allow")
                 .switch("for-job", *for_job)
                 .operands([job, &request.to_string()]),
@@ -39,26 +38,18 @@ impl Errand {
             }
             Self::Say { job, text } => Line::of("job say --no-approve").operands([job, text]),
             Self::Diff { job } => Line::of("job diff").operands([job]),
-            Self::Logs { job, events } => {
-                Line::of("job logs --follow").switch("events", *events).operands([job])
-            }
+            Self::Logs { job, events, skip } => Line::of("job logs --follow")
+                .switch("events", *events)
+                .option("skip", [skip])
+                .operands([job]),
             Self::Doctor => Line::of("doctor"),
         }
         .0
     }
 
-    /// What a person would type, in a shell that may know nothing of `home`.
-    pub fn command(&self, home: &Home) -> String {
-        let typed = |words| job::describe(&Action::Command(words));
-        let command = typed([vec!["agents".into()], self.arguments()].concat());
-        match home.data == home.config {
-            true => format!(
-                "{}={} {command}",
-                Home::VARIABLE,
-                typed(vec![home.data.display().to_string()])
-            ),
-            false => command,
-        }
+    /// What a person would type.
+    pub fn command(&self) -> String {
+        job::describe(&Action::Command([vec!["agents".into()], self.arguments()].concat()))
     }
 }
 
@@ -66,11 +57,11 @@ impl Proposal {
     fn line(&self) -> Line {
         let Self { node, repo, provider, model, text, task, mode, sandbox, time_limit, max_cost } =
             self;
-        let repo =
-            repo.as_ref().map(|dir| match dir.strip_prefix("~/").zip(std::env::home_dir()) {
-                Some((within, home)) => home.join(within).display().to_string(),
-                None => dir.clone(),
-            });
+        // A window has no folder of its own, so a path that is not whole starts from the user's.
+        let repo = repo.as_ref().map(|dir| {
+            let within = Path::new(dir).strip_prefix("~").unwrap_or(dir.as_ref());
+            std::env::home_dir().unwrap_or_default().join(within).display().to_string()
+        });
         let line = Line::of("job propose")
             .option("node", [node])
             .option("repo", repo)

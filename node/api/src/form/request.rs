@@ -11,13 +11,18 @@ impl Form {
     pub fn of_request(request: &Request, spec: &Spec, machine: &str) -> Self {
         let Request { nonce: _, tool, input, why, asked_at, expires_at } = request;
         let mut form = Self::default();
-        arguments(input).iter().for_each(|(name, value)| form.add_text(name, value));
+        let arguments = arguments(input);
+        // A long one must not hide that there are others.
+        let sizes = arguments
+            .iter()
+            .map(|(name, value)| format!("{} ({} bytes)", phrase::excerpt(name), value.len()));
+        arguments.iter().for_each(|(name, value)| form.add_text(name, value));
         let (job, action) = (spec.job().short(), phrase::excerpt(&job::describe(&spec.action)));
         let waived = (spec.terms.sandbox == Sandbox::Waived).then_some("WAIVED");
         form.add_fields([
             ("Request", request.id().to_string()),
             ("Tool", tool.clone()),
-            ("Arguments", format!("{} bytes, shown above", input.len())),
+            ("Arguments", format!("{}, shown above", Vec::from_iter(sizes).join(", "))),
             ("Asked because", why.clone()),
             ("Job", format!("{job}-{}: {action}", spec.attempt)),
             ("Machine", machine.into()),

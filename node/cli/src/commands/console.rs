@@ -28,18 +28,24 @@ impl Args {
             shell.call(&Close {})?;
             return shell.print(&serde_json::json!({}), || "The console is closed.".into());
         }
-        if shell.home.identity().exists() {
-            let link = shell.call(&Open { port: self.port })?;
-            return offer(shell, &link, !self.no_open);
+        if !shell.home.identity().exists() {
+            runtime()?.block_on(self.set_up(shell))?;
+            // The page has been sent to the daemon, but a forwarded port is free only now.
+            if self.port.is_none() {
+                return Ok(());
+            }
         }
-        runtime()?.block_on(async {
-            let port = self.port.unwrap_or(0);
-            let setup = Setup::open(shell.home.clone(), crate::run_errand, port).await?;
-            offer(shell, &setup.link, !self.no_open)?;
-            shell.note("This machine is not set up yet. Leave this running until it is.");
-            setup.finish().await;
-            Ok(())
-        })
+        let link = shell.call(&Open { port: self.port })?;
+        offer(shell, &link, !self.no_open)
+    }
+
+    async fn set_up(&self, shell: &Shell<'_>) -> Result<()> {
+        let setup =
+            Setup::open(shell.home.clone(), crate::run_errand, self.port.unwrap_or(0)).await?;
+        offer(shell, &setup.link, !self.no_open)?;
+        shell.note("This machine is not set up yet. Leave this running until it is.");
+        setup.finish().await;
+        Ok(())
     }
 }
 

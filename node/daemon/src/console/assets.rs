@@ -1,6 +1,8 @@
 //! The page's files, as `ui/web` built them. A debug build reads them from that folder.
 
-use agents_shared::Digest;
+use std::{collections::BTreeSet, sync::LazyLock};
+
+use agents_shared::{Digest, codec};
 use axum::{
     extract::Path,
     http::{HeaderMap, StatusCode, header},
@@ -10,6 +12,13 @@ use axum::{
 #[derive(rust_embed::Embed)]
 #[folder = "../../ui/web/dist"]
 struct Bundle;
+
+/// Another for each build of the page.
+pub(crate) static BUNDLE: LazyLock<String> = LazyLock::new(|| {
+    let hashes =
+        Bundle::iter().filter_map(|path| Bundle::get(&path)).map(|it| it.metadata.sha256_hash());
+    Digest::derive("agents console bundle v1", &codec::encode(&BTreeSet::from_iter(hashes))).short()
+});
 
 pub(super) async fn get(path: Option<Path<String>>, request: HeaderMap) -> Response {
     let Some(file) = Bundle::get(path.as_ref().map_or("index.html", |path| path)) else {

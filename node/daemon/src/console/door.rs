@@ -10,8 +10,10 @@ use std::{
 use agents_api::{Hint, Home, Result, console::Link};
 use agents_log::now;
 use agents_shared::{Digest, Millis, RecordId, limits};
+use hmac::{Hmac, KeyInit, Mac};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use sha2::Sha256;
 use tokio::net::TcpListener;
 
 use crate::stored::Stored;
@@ -64,6 +66,7 @@ impl Door {
             .explain(format!("cannot listen on {address}"), "choose another --port, or none")?;
         admissions.port = listener.local_addr()?.port();
         let door = Self { admissions: Mutex::new(admissions), links: Mutex::default(), home };
+        door.keep(&door.admissions.lock());
         Ok((Arc::new(door), listener))
     }
 
@@ -91,15 +94,26 @@ impl Door {
         self.links.lock().0.remove(&hash(code)).filter(|expiry| now() < *expiry)?;
         let mut admissions = self.admissions.lock();
         let token = admissions.sessions.issue(now(), limits::CONSOLE_SESSION);
-        // With a full disk the console is all the more useful, if only until the daemon stops.
-        if let Some(Err(failure)) = self.home.as_ref().map(|home| admissions.save(home)) {
-            tracing::warn!(error = failure.message, "a console session cannot be kept");
-        }
+        self.keep(&admissions);
         Some(token)
     }
 
     pub(super) fn admits(&self, token: &str) -> bool {
         self.admissions.lock().sessions.holds(token, now())
+    }
+
+    /// Shows a page that this is still the server that knows its path, before it sends its cookie again.
+    pub(super) fn prove(&self, nonce: &str) -> Digest {
+        let mac =
+            Hmac::<Sha256>::new_from_slice(self.root().as_bytes()).expect("HMAC takes any key");
+        Digest(mac.chain_update(nonce).finalize().into_bytes().into())
+    }
+
+    /// With a full disk the console is all the more useful, if only until the daemon stops.
+    fn keep(&self, admissions: &Admissions) {
+        if let Some(Err(failure)) = self.home.as_ref().map(|home| admissions.save(home)) {
+            tracing::warn!(error = failure.message, "the console's sessions cannot be kept");
+        }
     }
 }
 

@@ -24,7 +24,9 @@ pub(super) fn start(run: Run, home: Home, Order { errand, yes }: Order) -> Body 
     std::thread::spawn(move || {
         let page = Page { updates, yes, question: Cell::default() };
         if errand.signs() {
-            return page.tell(Update::Command { text: errand.command(&home) });
+            // Later the page has it from the pulse.
+            let prefix = if home.identity().exists() { String::new() } else { home.prefix() };
+            return page.tell(Update::Command { text: prefix + &errand.command() });
         }
         page.tell(match (run(home, &errand, &page), page.question.take()) {
             (Ok(()), _) => Update::Done,

@@ -64,6 +64,7 @@ impl<B: Backend> Site<B> {
             .route(&format!("{root}errand"), post(Self::errand))
             .route_layer(from_fn_with_state(door.clone(), guard::session))
             .route(&format!("{root}enter/{{code}}"), get(Self::enter))
+            .route("/proof/{nonce}", get(Self::prove))
             .layer(DefaultBodyLimit::max(REQUEST_LIMIT as usize))
             .layer(from_fn_with_state(door, guard::provenance))
             .with_state(Arc::new(self))
@@ -80,6 +81,10 @@ impl<B: Backend> Site<B> {
             .max_age(cookie::time::Duration::milliseconds(limits::CONSOLE_SESSION as i64));
         ([(header::SET_COOKIE, cookie.to_string())], Redirect::to(&site.door.root()))
             .into_response()
+    }
+
+    async fn prove(State(site): State<Arc<Self>>, Path(nonce): Path<String>) -> String {
+        site.door.prove(&nonce).to_string()
     }
 
     async fn perform(

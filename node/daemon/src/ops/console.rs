@@ -19,8 +19,6 @@ use crate::{console, node::Node};
 const PATIENCE: Duration = Duration::from_secs(30);
 /// The least time between two looks, so that a burst of entries costs one.
 const REST: Duration = Duration::from_millis(20);
-/// A confirmation comes with no signal, so while one is expected it is looked for this often.
-const GLANCE: Duration = Duration::from_millis(100);
 /// The unconfirmed entries whose subjects are named.
 const NAMED: usize = 200;
 
@@ -45,6 +43,7 @@ impl Perform for Greet {
 impl Perform for AwaitPulse {
     async fn perform(self, node: &Arc<Node>) -> Result<Pulse> {
         let (mut entries, mut links) = (node.space.changes(), node.network.changes());
+        let mut confirmations = node.network.confirmations.subscribe();
         let deadline = Instant::now() + PATIENCE;
         loop {
             let pulse = block_in_place(|| pulse(node))?;
@@ -56,7 +55,8 @@ impl Perform for AwaitPulse {
             tokio::select! {
                 _ = entries.changed() => {}
                 _ = links.changed() => {}
-                () = sleep(if pulse.state == SyncState::Syncing { GLANCE } else { left }) => {}
+                _ = confirmations.changed() => {}
+                () = sleep(left) => {}
             }
         }
     }
@@ -86,6 +86,8 @@ fn pulse(node: &Node) -> Result<Pulse> {
         let members = reader.teams()?.into_iter().flat_map(|team| team.members);
         let mut pulse = Pulse {
             beat: String::new(),
+            bundle: console::BUNDLE.clone(),
+            prefix: node.home.prefix(),
             name: node.membership.name.clone(),
             approves: this.is_some_and(|it| it.approver),
             state: hindrance.unwrap_or(if unsynced > 0 {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use agents_api::{Result, job::describe, request};
+use agents_api::{Result, job::describe, notice, request};
 use agents_crdt::{
     job::{Attempts, Cause, Status, Step},
     view::{News, View},
@@ -11,7 +11,10 @@ use agents_log::trust::Roster;
 use agents_shared::{EntryId, Millis, limits, text};
 use jiff::Timestamp;
 
-use super::fired::{Fired, Occasion};
+use super::{
+    fired::{Fired, Occasion},
+    round::Topic,
+};
 use crate::{
     node::Node,
     stored::{Membership, Stored},
@@ -24,12 +27,11 @@ const SKEW: Millis = 60 * limits::MINUTE;
 /// Characters of a job's prompt or command that name it.
 const TITLE: usize = 50;
 
-/// The headings for one notice of a kind, and for many.
-pub(super) type Topic = (&'static str, &'static str);
 pub(super) const TOPICS: [Topic; 3] = [ASKS, WAITS, ENDED];
-const ASKS: Topic = ("A job asks", "requests from jobs");
-const WAITS: Topic = ("A job waits for your signature", "jobs wait for your signature");
-const ENDED: Topic = ("A job has ended", "jobs have ended");
+const ASKS: Topic = ("A job asks", "requests from jobs", notice::View::Waiting);
+const WAITS: Topic =
+    ("A job waits for your signature", "jobs wait for your signature", notice::View::Waiting);
+const ENDED: Topic = ("A job has ended", "jobs have ended", notice::View::Jobs);
 
 pub(super) struct JobWatch {
     /// What ended before this machine was set up is history.

@@ -2,7 +2,10 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use agents_api::Result;
+use agents_api::{
+    Result,
+    notice::{Notice, View},
+};
 use agents_crdt::{
     Error, Reader,
     task::{Brief, Due, Filter, Task},
@@ -17,7 +20,10 @@ use super::{
     fired::{Fired, Occasion},
     jobs::{JobWatch, TOPICS},
 };
-use crate::{node::Node, notify::Notice};
+use crate::node::Node;
+
+/// The headings for one notice of a kind and for many, and the view that they lead to.
+pub(super) type Topic = (&'static str, &'static str, View);
 
 /// More notices of one kind than this become one summary.
 const HEAP: usize = 3;
@@ -50,9 +56,9 @@ impl Round {
         round.brief(node, fired, briefs, now)?;
         round.lost_claims(node, fired)?;
         let mut ripe = jobs.gather(node, fired, |occasion| round.has_come(occasion, now))?;
-        for topic @ (one, many) in TOPICS {
+        for topic in TOPICS {
             let of_topic = ripe.extract_if(.., |(its, ..)| *its == topic);
-            round.tell(of_topic.map(|(_, occasion, line)| (occasion, line)).collect(), one, many);
+            round.tell(of_topic.map(|(_, occasion, line)| (occasion, line)).collect(), topic);
         }
         Ok(round)
     }
@@ -79,7 +85,7 @@ impl Round {
         }
         let mut ripe: Vec<_> = ripe.into_values().collect();
         ripe.sort_by_key(|(occasion, _)| Reverse(occasion.at));
-        self.tell(ripe, "Reminder", "reminders");
+        self.tell(ripe, ("Reminder", "reminders", View::Tasks));
         Ok(())
     }
 
@@ -119,7 +125,7 @@ impl Round {
                 ripe.push((occasion, claim.to_string()));
             }
         }
-        self.tell(ripe, "Lost claim", "lost claims");
+        self.tell(ripe, ("Lost claim", "lost claims", View::Tasks));
         Ok(())
     }
 
@@ -132,17 +138,17 @@ impl Round {
         has_come
     }
 
-    fn tell(&mut self, ripe: Vec<(Occasion, String)>, one: &str, many: &str) {
+    fn tell(&mut self, ripe: Vec<(Occasion, String)>, (one, many, view): Topic) {
         let (occasions, mut lines): (Vec<_>, Vec<_>) = ripe.into_iter().unzip();
         let count = lines.len();
         self.occasions.extend(occasions);
         if count <= HEAP {
-            let notice = |line| Notice { heading: one.into(), lines: vec![line] };
+            let notice = |line| Notice { heading: one.into(), lines: vec![line], view };
             return self.notices.extend(lines.into_iter().map(notice));
         }
         lines.truncate(NAMED);
         lines.extend((count > NAMED).then(|| format!("and {} more", count - NAMED)));
-        self.notices.push(Notice { heading: format!("{count} {many}"), lines });
+        self.notices.push(Notice { heading: format!("{count} {many}"), lines, view });
     }
 }
 
@@ -177,7 +183,7 @@ fn outline(brief: &Brief, now: &ZonedDateTime) -> Option<Notice> {
     let tasks = sections.flat_map(|(_, section)| &section.tasks).take(NAMED);
     let lines: Vec<_> = tasks.map(|task| line(task, now)).collect();
     let heading = format!("Brief: {}", counts.collect::<Vec<_>>().join(", "));
-    (!lines.is_empty()).then_some(Notice { heading, lines })
+    (!lines.is_empty()).then_some(Notice { heading, lines, view: View::Tasks })
 }
 
 /// `Call the bank (3f9a21c0, due 14:00)`

@@ -23,10 +23,13 @@ pub(crate) struct Args {
     /// Print all that its agent said and did, with tokens and cost, as lines of JSON
     #[arg(long)]
     events: bool,
+    /// Leave out this many bytes at the start
+    #[arg(long, value_name = "BYTES", default_value_t = 0, hide_default_value = true)]
+    skip: u64,
 }
 
 impl Args {
-    pub(crate) fn run(self, shell: &mut Shell) -> Result<()> {
+    pub(crate) fn run(mut self, shell: &mut Shell) -> Result<()> {
         let mut job = shell.call(&Show { id: self.id.clone() })?;
         loop {
             let ended = self.print_attempt(shell, job)?;
@@ -45,10 +48,11 @@ impl Args {
         }
     }
 
-    fn print_attempt(&self, shell: &mut Shell, mut job: Job) -> Result<Job> {
+    fn print_attempt(&mut self, shell: &mut Shell, mut job: Job) -> Result<Job> {
         let transcript = self.events;
         let json = shell.screen.is_some() || (shell.options.json && !transcript);
-        let mut printer = Printer { json, follow: self.follow, offset: 0, held: Vec::new() };
+        let (attempt, offset) = (job.attempt, std::mem::take(&mut self.skip));
+        let mut printer = Printer { json, follow: self.follow, attempt, offset, held: Vec::new() };
         let mut warned = false;
         while !job.status.is_over() {
             shell.check_watched()?;
@@ -90,6 +94,7 @@ impl Args {
             drop(scratch);
             output.seek(io::SeekFrom::Start(printer.offset))?;
             while let count @ 1.. = output.read(&mut buffer)? {
+                shell.check_watched()?;
                 printer.print(shell, &buffer[..count])?;
             }
         }
@@ -110,6 +115,7 @@ fn standing(job: &Job) -> String {
 struct Printer {
     json: bool,
     follow: bool,
+    attempt: u32,
     offset: u64,
     /// The start of a character or line end whose rest is still to come, or for one JSON value everything.
     held: Vec<u8>,
@@ -137,9 +143,13 @@ impl Printer {
 
     fn emit(&mut self, shell: &Shell, count: usize) -> Result<()> {
         let output = String::from_utf8_lossy(self.held.drain(..count).as_slice()).into_owned();
+        let (attempt, end) = (self.attempt, self.offset - self.held.len() as u64);
         match self.json {
             true if output.is_empty() && self.follow => Ok(()),
-            true => shell.print(&serde_json::json!({ "output": output }), String::new),
+            true => shell.print(
+                &serde_json::json!({ "output": output, "attempt": attempt, "end": end }),
+                String::new,
+            ),
             false => pass_on(text::block(&output).as_bytes()),
         }
     }

@@ -33,8 +33,11 @@ impl Args {
             runtime.block_on(Invitation::open(&roster, &introduction.relays, socket))?;
         let ticket = invitation.ticket.to_string();
         shell.print(&json!({ "ticket": ticket }), || ticket.clone())?;
-        shell.note("\nWithin ten minutes, on the new machine: agents node enable --name NAME --join TICKET");
-        shell.note("It will be able to read everything in this space, past entries included.\n");
+        // A window shows the whole command.
+        if shell.screen.is_none() {
+            shell.note("\nWithin ten minutes, on the new machine: agents node enable --name NAME --join TICKET");
+        }
+        shell.note("The new machine will be able to read everything in this space, past entries included.\n");
 
         let (application, mut meeting) =
             runtime.block_on(shell.while_watched(invitation.wait()))?;

@@ -19,6 +19,7 @@ impl Args {
                 "do this on another machine that approves",
             ));
         }
+        shell.note("The machine keeps what it has, but can read nothing written afterwards, and approves nothing. This cannot be undone.");
         let key =
             signer.consent(shell, &format!("Revoke {} ({})?", node.name, node.key.short()))?;
         // Its entries count only as far as the revocation has seen them, so see all that there are.

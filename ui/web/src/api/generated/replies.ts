@@ -538,6 +538,10 @@ export interface Pulse {
    */
   beat: string;
   /**
+   * A hash of the page's files. A page that has seen another is out of date.
+   */
+  bundle: string;
+  /**
    * This machine.
    */
   name: string;
@@ -545,6 +549,10 @@ export interface Pulse {
    * The other machines that can be reached.
    */
   online: string[];
+  /**
+   * What must stand before `agents` in a command for this node.
+   */
+  prefix: string;
   /**
    * Whether the others have what it has.
    */

@@ -8,7 +8,7 @@ export type Errand =
    * Signs one attempt. Its value is the job.
    */
   | {
-      attempt: JobId;
+      job: string;
       kind: 'approve';
     }
   /**
@@ -114,12 +114,17 @@ export type Errand =
       kind: 'diff';
     }
   /**
-   * Gives pieces of `output` until the job is over. With `events` they are lines of JSON.
+   * Gives pieces of `output` until the job is over, each with its `attempt` and the byte at which it
+   * comes to an `end`. With `events` they are lines of JSON.
    */
   | {
       events: boolean;
       job: string;
       kind: 'logs';
+      /**
+       * @default 0
+       */
+      skip?: number;
     }
   /**
    * Its value is a list of [`crate::node::Check`]s, and it fails if one does.
@@ -127,10 +132,6 @@ export type Errand =
   | {
       kind: 'doctor';
     };
-/**
- * The hash of a job's spec.
- */
-export type JobId = string;
 /**
  * A hash with no more particular meaning.
  */
@@ -146,6 +147,10 @@ export type Mode = 'plan' | 'ask' | 'auto';
  * and `waived` everything that the daemon's user can.
  */
 export type Sandbox = 'offline' | 'fenced' | 'networked' | 'waived';
+/**
+ * The hash of a job's spec.
+ */
+export type JobId = string;
 /**
  * Whether its writer says that the user holds it, or worked it out. Only a confirmation proves anything.
  */
@@ -925,7 +930,7 @@ export interface Proposal {
    */
   provider?: string | null;
   /**
-   * A folder on this machine, whole or from `~`.
+   * A folder on this machine, whole or from the user's home.
    */
   repo?: string | null;
   /**
