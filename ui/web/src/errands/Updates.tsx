@@ -54,7 +54,7 @@ function Said({ update, isLatest }: { update: Update; isLatest: boolean }) {
       const ticket = ticketIn(update);
       return ticket ? (
         <>
-          <p>Run this on the new machine, with a name of your choice:</p>
+          <p>Within ten minutes, run this on the new machine, with a name of your choice:</p>
           <Command text={`agents node enable --name NAME --join ${ticket}`} />
         </>
       ) : null;

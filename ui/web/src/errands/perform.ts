@@ -6,7 +6,7 @@ import type { Errand } from '../api/generated/requests';
 import { refresh } from '../api/queries';
 import { pulse } from '../api/session';
 import { toast, toastFailure } from '../kit/toast';
-import { runErrand } from './run';
+import { Declined, runErrand } from './run';
 
 export interface Presentation {
   /** What the dialog is called, such as "Approve job 3f9a". */
@@ -55,7 +55,7 @@ export function perform<Value = unknown>(
         for (const text of warningsIn(updates.value)) if (!heeded.has(text)) toast(text, 'warn');
         end({ value: updates.value.findLast((it) => it.type === 'value')?.value as Value });
       } catch (error) {
-        if (!stop.signal.aborted) toastFailure(error);
+        if (!stop.signal.aborted && !(error instanceof Declined)) toastFailure(error);
         end();
       }
     }

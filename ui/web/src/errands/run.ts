@@ -8,6 +8,9 @@ type Listener = (update: Update) => void;
 const SIGNING = new Set(['approve', 'allow', 'confirm', 'revoke', 'invite', 'found']);
 const LAST = new Set(['command', 'question', 'failed', 'done']);
 
+/** The person has said no in the app's window, and needs no telling. */
+export class Declined extends Error {}
+
 /** Runs an errand, and returns its last update. A failure is thrown, and the signal abandons it. */
 export async function runErrand(order: Order, listen: Listener, signal?: AbortSignal) {
   const run = isTauri() && SIGNING.has(order.errand.kind) ? runInApp : runInDaemon;
@@ -50,11 +53,14 @@ function runInApp({ errand }: Order, listen: Listener, signal?: AbortSignal): Pr
       void invoke('end_errand');
       reject(signal?.reason as Error);
     };
-    const updates = new Channel<Update>((update) => {
-      listen(update);
-      if (!LAST.has(update.type)) return;
+    const updates = new Channel<Update | { type: 'declined' }>((update) => {
+      if (update.type !== 'declined') {
+        listen(update);
+        if (!LAST.has(update.type)) return;
+      }
       signal?.removeEventListener('abort', abandon);
-      resolve(update);
+      if (update.type === 'declined') reject(new Declined());
+      else resolve(update);
     });
     signal?.addEventListener('abort', abandon);
     invoke('run_errand', { errand, updates }).catch((error: unknown) => {

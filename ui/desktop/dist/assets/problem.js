@@ -1,0 +1,1 @@
+import{h as e,l as i,n,s as r,t}from"./shared.js";e(r(t,{icon:i,title:`That did not work`,dismissal:`Close`,children:[r(`p`,{children:r(n,{children:`${failure.message}.`})}),failure.hint&&r(`p`,{class:`muted`,children:r(n,{children:`${failure.hint}.`})})]}),document.body);
