@@ -7,10 +7,16 @@ import { capitalized } from './format';
 import styles from './FormView.module.css';
 import { Text } from './Text';
 
-/** What a signature covers. The texts scroll in a box, so that none can push the fields away. */
+/** What a signature covers. What is grave stays on top, and the texts scroll in a box of their own. */
 export function FormView({ form }: { form: Form }) {
+  const grave = form.fields.filter((field) => field.grave);
   return (
     <div class={styles.form}>
+      {grave.length > 0 && (
+        <div class={styles.pinned}>
+          <Fields fields={grave} />
+        </div>
+      )}
       {form.texts.length > 0 && (
         <div class={styles.texts} tabIndex={0}>
           {form.texts.map(({ name, value }, index) => (
@@ -26,21 +32,27 @@ export function FormView({ form }: { form: Form }) {
           ))}
         </div>
       )}
-      <Facts>
-        {form.fields.map(({ name, value, grave }, index) => (
-          <Fact key={index} name={capitalized(name)}>
-            {grave ? (
-              <strong class={styles.grave}>
-                <TriangleAlert role="img" aria-label="Gives up a protection" />
-                <Text>{value}</Text>
-              </strong>
-            ) : (
-              <Text>{value}</Text>
-            )}
-          </Fact>
-        ))}
-      </Facts>
+      <Fields fields={form.fields.filter((field) => !field.grave)} />
     </div>
+  );
+}
+
+function Fields({ fields }: { fields: Form['fields'] }) {
+  return (
+    <Facts>
+      {fields.map(({ name, value, grave }, index) => (
+        <Fact key={index} name={capitalized(name)}>
+          {grave ? (
+            <strong class={styles.grave}>
+              <TriangleAlert role="img" aria-label="Gives up a protection" />
+              <Text>{value}</Text>
+            </strong>
+          ) : (
+            <Text>{value}</Text>
+          )}
+        </Fact>
+      ))}
+    </Facts>
   );
 }
 

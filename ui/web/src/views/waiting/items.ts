@@ -1,3 +1,5 @@
+import { useMemo } from 'preact/hooks';
+import type { Reply } from '../../api/client';
 import { useLive } from '../../api/queries';
 import type { Dispute, Job, JobRequest } from '../../api/generated/replies';
 
@@ -12,23 +14,28 @@ export type Item = { id: string; title: string } & (
 export function useItems(): { items?: Item[]; error: Error | null } {
   const waiting = useLive('job.waiting', {});
   const conflicts = useLive('record.conflicts', {});
-  const error = waiting.error ?? conflicts.error;
-  if (!waiting.data || !conflicts.data) return { error };
+  const items = useMemo(
+    () => waiting.data && conflicts.data && itemsOf(waiting.data, conflicts.data),
+    [waiting.data, conflicts.data],
+  );
+  return { items, error: waiting.error ?? conflicts.error };
+}
 
-  const ofJobs = waiting.data.map(({ job, request }): Item =>
+function itemsOf(waiting: Reply<'job.waiting'>, conflicts: Dispute[]) {
+  const ofJobs = waiting.map(({ job, request }): Item =>
     request
       ? { type: 'request', id: request.id, title: describeRequest(request), job, request }
       : { type: 'proposal', id: job.spec, title: describeAction(job), job },
   );
-  const ofRecords = conflicts.data.map((dispute, index, all): Item => {
-    // One body can have several.
-    const twins = all
-      .slice(0, index)
-      .filter((it) => it.id === dispute.id && it.field === dispute.field);
-    const id = `${dispute.id}-${dispute.field}-${twins.length}`;
-    return { type: 'conflict', id, title: dispute.title, dispute };
+  // One body can have several.
+  const counts = new Map<string, number>();
+  const ofRecords = conflicts.map((dispute): Item => {
+    const place = `${dispute.id}-${dispute.field}`;
+    const earlier = counts.get(place) ?? 0;
+    counts.set(place, earlier + 1);
+    return { type: 'conflict', id: `${place}-${earlier}`, title: dispute.title, dispute };
   });
-  return { items: [...ofJobs, ...ofRecords], error };
+  return [...ofJobs, ...ofRecords];
 }
 
 function describeAction({ action }: Job) {
