@@ -1,10 +1,14 @@
 import clsx from 'clsx';
 import { toJsxRuntime } from 'hast-util-to-jsx-runtime';
 import { type ComponentChildren, createContext, type VNode } from 'preact';
-import { useContext, useMemo } from 'preact/hooks';
+import { useCallback, useContext, useMemo } from 'preact/hooks';
 import { Fragment, jsx, jsxs } from 'preact/jsx-runtime';
+import { Boundary } from './Boundary';
 import styles from './Markdown.module.css';
+import { isAffordable } from './markdownBudget';
 import { parseMarkdown } from './parseMarkdown';
+import { PlainText } from './PlainText';
+import { useInTurn } from './useInTurn';
 
 type Resolve = (target: string) => string | undefined;
 
@@ -20,8 +24,21 @@ const Resolver = createContext<Resolve | undefined>(undefined);
 
 /** Markdown as elements. The parser is large, so import this only from a view that loads lazily. */
 export function Markdown({ text, resolve, class: className }: Props) {
-  const hasWiki = !!resolve;
-  const content = useMemo(
+  const canFormat = useMemo(() => isAffordable(text), [text]);
+  const plain = <PlainText text={text} />;
+  return (
+    <div dir="auto" class={clsx(styles.markdown, className)}>
+      <Boundary subject={text} fallback={() => plain}>
+        <Resolver.Provider value={resolve}>
+          {canFormat ? <Formatted text={text} hasWiki={!!resolve} /> : plain}
+        </Resolver.Provider>
+      </Boundary>
+    </div>
+  );
+}
+
+function Formatted({ text, hasWiki }: { text: string; hasWiki: boolean }) {
+  const format = useCallback(
     () =>
       toJsxRuntime(parseMarkdown(text, hasWiki), {
         Fragment,
@@ -32,11 +49,7 @@ export function Markdown({ text, resolve, class: className }: Props) {
       }) as VNode,
     [text, hasWiki],
   );
-  return (
-    <div dir="auto" class={clsx(styles.markdown, className)}>
-      <Resolver.Provider value={resolve}>{content}</Resolver.Provider>
-    </div>
-  );
+  return useInTurn(format) ?? <p class="muted">…</p>;
 }
 
 function Link(props: { href?: string; 'data-wiki'?: string; children?: ComponentChildren }) {
