@@ -10,6 +10,8 @@ interface Props {
   onClose: () => void;
   /** Called by a button of type `submit`, by Enter in an input, and by Ctrl-Enter anywhere. */
   onSubmit?: () => void;
+  /** For a form whose draft outlasts it. Only the button drops that, and Escape does not. */
+  draft?: { isEdited: boolean; discard: () => void };
   /** The buttons beside Cancel. */
   actions?: ComponentChildren;
   wide?: boolean;
@@ -17,7 +19,12 @@ interface Props {
 }
 
 /** A modal form, open for as long as it is rendered. */
-export function Dialog({ title, onClose, onSubmit, actions, wide, children }: Props) {
+export function Dialog({ title, onClose, onSubmit, draft, actions, wide, children }: Props) {
+  function cancel() {
+    draft?.discard();
+    onClose();
+  }
+
   return (
     <Modal label={tamed(title)} onClose={onClose} class={clsx(wide && styles.wide)}>
       <form
@@ -36,7 +43,9 @@ export function Dialog({ title, onClose, onSubmit, actions, wide, children }: Pr
         </h2>
         <div class={styles.body}>{children}</div>
         <div class={styles.actions}>
-          <Button onClick={onClose}>{actions ? 'Cancel' : 'Close'}</Button>
+          <Button onClick={cancel}>
+            {draft?.isEdited ? 'Discard' : actions ? 'Cancel' : 'Close'}
+          </Button>
           {actions}
         </div>
       </form>

@@ -47,7 +47,7 @@ export function Body({ label, record, onSave }: Props) {
     else if (event.key === 'Escape' && !isChanged(current())) discard();
   }
 
-  const isOvertaken = !!draft && !draft.isSaving && draft.base?.text !== record.body;
+  const isOvertaken = !!draft && !draft.saving && draft.base?.text !== record.body;
   const text = <Markdown text={record.body} resolve={linkResolver(record)} />;
   return (
     <div ref={section}>
@@ -62,7 +62,7 @@ export function Body({ label, record, onSave }: Props) {
               aria-label={`${label} in Markdown`}
               dir="auto"
               rows={rowsFor(draft.text)}
-              readOnly={draft.isSaving}
+              readOnly={!!draft.saving}
               class={styles.editor}
               value={draft.text}
               onValue={type}

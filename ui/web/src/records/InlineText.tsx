@@ -52,7 +52,8 @@ function useInlineEdit({ label, value, onSave }: Props) {
   const saved = tamed(value ?? '');
 
   function save(field: Control) {
-    if (current()?.text === saved) discard();
+    // A save that is on its way is about to replace what is stored.
+    if (current()?.text === saved && !current()?.saving) discard();
     else void submit(({ text }) => onSave(text.trim()), field);
   }
 

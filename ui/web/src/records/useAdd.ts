@@ -5,9 +5,10 @@ import { hrefOf, navigate } from '../routes';
 import type { Kind } from './record';
 
 /** Adds a record, and opens it in place of the dialog. A refusal is left for the dialog to show. */
-export function useAdd<Of extends Kind>(kind: Of) {
+export function useAdd<Of extends Kind>(kind: Of, onAdded: () => void) {
   const { mutate, isPending, error } = useMutation({
     mutationFn: (change: Args<`${Of}.add`>) => call<`${Kind}.add`>(`${kind}.add`, change),
+    onSuccess: onAdded,
     onSettled: refresh,
   });
   const open = ({ id }: { id: string }) =>

@@ -1,3 +1,4 @@
+import { notifyManager } from '@tanstack/preact-query';
 import { type Args, call, type Reply } from '../api/client';
 import { queries, refresh } from '../api/queries';
 
@@ -29,4 +30,6 @@ async function show(op: (typeof SHOWN_BY)[Edit], record: { id: string }) {
   queries.setQueriesData<{ id: string }>(current, (shown) =>
     shown?.id === record.id ? { ...shown, ...record } : undefined,
   );
+  // Components hear of it a turn later, and must not drop their own value before that.
+  await new Promise<void>((resolve) => notifyManager.schedule(resolve));
 }

@@ -1,6 +1,6 @@
 // The three ways for a job to go on. Each proposes an attempt, which then wants its own signature.
 
-import type { ComponentChildren } from 'preact';
+import type { ComponentChildren, ComponentProps } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Job } from '../../api/generated/replies';
 import type { Errand } from '../../api/generated/requests';
@@ -8,6 +8,7 @@ import { Button } from '../../kit/Button';
 import { Dialog } from '../../kit/Dialog';
 import { Field, TextArea } from '../../kit/Field';
 import { Spinner } from '../../kit/Spinner';
+import { useFormDraft } from '../../kit/useFormDraft';
 import { nameOf } from './describe';
 import { AUTO, MachineField } from './MachineField';
 import { useProposing } from './useProposing';
@@ -40,11 +41,12 @@ export function ResumeDialog(props: Props) {
 }
 
 export function FollowUpDialog(props: Props) {
-  const [text, setText] = useState('');
   const { id, status } = props.job;
+  const draft = useFormDraft<{ text: string }>(`follow up ${id}`);
+  const [text, setText] = draft.field('text', '');
   const hint = `${status === 'running' ? 'The job stops at a checkpoint now. ' : ''}The agent gets this once you have signed.`;
   return (
-    <NextAttempt {...props} verb="Follow up" errand={{ kind: 'say', job: id, text }}>
+    <NextAttempt {...props} verb="Follow up" draft={draft} errand={{ kind: 'say', job: id, text }}>
       <Field label="What to tell the agent" hint={hint}>
         <TextArea required value={text} onValue={setText} />
       </Field>
@@ -52,17 +54,32 @@ export function FollowUpDialog(props: Props) {
   );
 }
 
-function NextAttempt(props: Props & { verb: string; errand: Errand; children: ComponentChildren }) {
-  const { job, verb, errand, onClose, children } = props;
+interface AttemptProps extends Props {
+  verb: string;
+  errand: Errand;
+  draft?: ComponentProps<typeof Dialog>['draft'];
+  children: ComponentChildren;
+}
+
+function NextAttempt({ job, verb, errand, draft, onClose, children }: AttemptProps) {
   const title = `${verb} ${nameOf(job)}`;
-  const { isBusy, propose } = useProposing(title, onClose);
+  const { isBusy, propose } = useProposing(title, () => {
+    draft?.discard();
+    onClose();
+  });
   const submit = (
     <Button variant="primary" type="submit" disabled={isBusy}>
       {verb}
     </Button>
   );
   return (
-    <Dialog title={title} onClose={onClose} onSubmit={() => propose(errand)} actions={submit}>
+    <Dialog
+      title={title}
+      draft={draft}
+      onClose={onClose}
+      onSubmit={() => propose(errand)}
+      actions={submit}
+    >
       {children}
       {isBusy && <Spinner label="Getting its checkpoint" />}
     </Dialog>

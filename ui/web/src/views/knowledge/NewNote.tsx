@@ -1,9 +1,9 @@
-import { useState } from 'preact/hooks';
-import type { Recall } from '../../api/generated/requests';
+import type { Recall, Scope, Type } from '../../api/generated/requests';
 import { Button } from '../../kit/Button';
 import { Dialog } from '../../kit/Dialog';
 import { FailureNotice } from '../../kit/FailureNotice';
 import { Field, Input, Select, TextArea } from '../../kit/Field';
+import { useFormDraft } from '../../kit/useFormDraft';
 import { FieldRow } from '../../records/FieldRow';
 import { commaSeparated } from '../../records/record';
 import { useAdd } from '../../records/useAdd';
@@ -11,19 +11,29 @@ import { useProjectOptions } from '../../records/useProjectOptions';
 import { narrowing } from './filters';
 import { RECALLS, SCOPES, TYPES } from './words';
 
+type Fields = Record<'title' | 'body' | 'project' | 'tags', string> & {
+  type: Type;
+  scope: Scope;
+  recall: Recall;
+};
+
 /** It starts from the filters, so that the new note is in the list that is on screen. */
 export function NewNote({ onClose }: { onClose: () => void }) {
   const filters = narrowing.peek();
-  const [title, setTitle] = useState('');
-  const [body, setBody] = useState('');
-  const [type, setType] = useState(filters.type ?? 'memory');
-  const [scope, setScope] = useState(filters.scope ?? (filters.project ? 'project' : 'default'));
-  const [project, setProject] = useState(filters.project ?? 'none');
-  const [recall, setRecall] = useState<Recall>('relevant');
-  const [tags, setTags] = useState(filters.tag ?? '');
+  const draft = useFormDraft<Fields>('new knowledge');
+  const [title, setTitle] = draft.field('title', '');
+  const [body, setBody] = draft.field('body', '');
+  const [type, setType] = draft.field('type', filters.type ?? 'memory');
+  const [scope, setScope] = draft.field(
+    'scope',
+    filters.scope ?? (filters.project ? 'project' : 'default'),
+  );
+  const [project, setProject] = draft.field('project', filters.project ?? 'none');
+  const [recall, setRecall] = draft.field('recall', 'relevant');
+  const [tags, setTags] = draft.field('tags', filters.tag ?? '');
   const projects = useProjectOptions();
 
-  const { add, error } = useAdd('knowledge');
+  const { add, error } = useAdd('knowledge', draft.discard);
   const submit = () =>
     add({
       title,
@@ -40,7 +50,14 @@ export function NewNote({ onClose }: { onClose: () => void }) {
     </Button>
   );
   return (
-    <Dialog title="New note" wide onClose={onClose} onSubmit={submit} actions={actions}>
+    <Dialog
+      title="New note"
+      wide
+      draft={draft}
+      onClose={onClose}
+      onSubmit={submit}
+      actions={actions}
+    >
       <Field label="Title">
         <Input required dir="auto" value={title} onValue={setTitle} />
       </Field>

@@ -1,8 +1,9 @@
-import { useState } from 'preact/hooks';
+import type { Priority } from '../../api/generated/requests';
 import { Button } from '../../kit/Button';
 import { Dialog } from '../../kit/Dialog';
 import { FailureNotice } from '../../kit/FailureNotice';
 import { Field, Input, Select, TextArea } from '../../kit/Field';
+import { useFormDraft } from '../../kit/useFormDraft';
 import { FieldRow } from '../../records/FieldRow';
 import { commaSeparated, optionsOf } from '../../records/record';
 import { useAdd } from '../../records/useAdd';
@@ -10,18 +11,23 @@ import { useProjectOptions } from '../../records/useProjectOptions';
 import { narrowing } from './filters';
 import { PRIORITIES } from './words';
 
+type Fields = Record<'title' | 'body' | 'due' | 'project' | 'labels', string> & {
+  priority: Priority;
+};
+
 /** It starts from the filters, so that the new task is in the list that is on screen. */
 export function NewTask({ onClose }: { onClose: () => void }) {
   const filters = narrowing.peek();
-  const [title, setTitle] = useState('');
-  const [body, setBody] = useState('');
-  const [due, setDue] = useState('');
-  const [priority, setPriority] = useState(filters.priority ?? 'normal');
-  const [project, setProject] = useState(filters.project ?? 'none');
-  const [labels, setLabels] = useState(filters.label ?? '');
+  const draft = useFormDraft<Fields>('new task');
+  const [title, setTitle] = draft.field('title', '');
+  const [body, setBody] = draft.field('body', '');
+  const [due, setDue] = draft.field('due', '');
+  const [priority, setPriority] = draft.field('priority', filters.priority ?? 'normal');
+  const [project, setProject] = draft.field('project', filters.project ?? 'none');
+  const [labels, setLabels] = draft.field('labels', filters.label ?? '');
   const projects = useProjectOptions();
 
-  const { add, error } = useAdd('task');
+  const { add, error } = useAdd('task', draft.discard);
   const submit = () =>
     add({
       title,
@@ -38,7 +44,14 @@ export function NewTask({ onClose }: { onClose: () => void }) {
     </Button>
   );
   return (
-    <Dialog title="New task" wide onClose={onClose} onSubmit={submit} actions={actions}>
+    <Dialog
+      title="New task"
+      wide
+      draft={draft}
+      onClose={onClose}
+      onSubmit={submit}
+      actions={actions}
+    >
       <Field label="Title">
         <Input required dir="auto" value={title} onValue={setTitle} />
       </Field>

@@ -1,4 +1,3 @@
-import { useState } from 'preact/hooks';
 import type { Proposal } from '../../../api/generated/requests';
 import { useLive } from '../../../api/queries';
 import { Button } from '../../../kit/Button';
@@ -8,6 +7,7 @@ import { Notice } from '../../../kit/Notice';
 import { Segmented } from '../../../kit/Segmented';
 import { Spinner } from '../../../kit/Spinner';
 import { Text } from '../../../kit/Text';
+import { useFormDraft } from '../../../kit/useFormDraft';
 import { navigate } from '../../../routes';
 import { AUTO, MachineField } from '../MachineField';
 import { useProposing } from '../useProposing';
@@ -22,15 +22,16 @@ const KINDS = [
 
 /** With a `task`, the job reports to it, and its words are the prompt to start from. */
 export function ProposeDialog({ task: taskId }: { task?: string }) {
-  const [kind, setKind] = useState<'agent' | 'command'>('agent');
-  const [edits, setEdits] = useState<Partial<Proposal>>({});
-  const edit = (change: Partial<Proposal>) => setEdits((earlier) => ({ ...earlier, ...change }));
+  const form = useFormDraft<Proposal & { runs: 'agent' | 'command' }>(`propose ${taskId ?? ''}`);
+  const { runs: kind = 'agent', ...edits } = form.edits;
+  const { edit } = form;
   const { data: task, error } = useLive('task.show', { id: taskId ?? '' }, { enabled: !!taskId });
   const agents = useAgents(edits.node ?? AUTO);
   const title = 'Propose a job';
-  const { isBusy, propose } = useProposing(title, ({ id }) =>
-    navigate(`/jobs/${id}`, { replace: true }),
-  );
+  const { isBusy, propose } = useProposing(title, ({ id }) => {
+    form.discard();
+    navigate(`/jobs/${id}`, { replace: true });
+  });
 
   const isAgent = kind === 'agent';
   const draft: Proposal = {
@@ -67,13 +68,19 @@ export function ProposeDialog({ task: taskId }: { task?: string }) {
     <Dialog
       wide
       title={title}
+      draft={form}
       onClose={() => navigate('/jobs', { replace: true })}
       onSubmit={submit}
       actions={action}
     >
       {error && <Notice tone="warn" message={error.message} />}
       <div class={styles.kind}>
-        <Segmented label="What runs" options={KINDS} value={kind} onValue={setKind} />
+        <Segmented
+          label="What runs"
+          options={KINDS}
+          value={kind}
+          onValue={(runs) => edit({ runs })}
+        />
         {task && (
           <span class="muted truncate">
             Reports to <Text>{task.title}</Text>
