@@ -4,6 +4,7 @@ import type { Page } from '@playwright/test';
 import type { Job } from '../src/api/generated/replies';
 import { expect, expectAccessible, type Machine, test, typeShownCommand } from './harness';
 import { agent, defineAgent, makeRepository } from './harness/jobs';
+import { setHidden } from './harness/visibility';
 
 const pane = (page: Page) => page.getByRole('region', { name: /^Job / });
 const output = (page: Page) => page.getByRole('region', { name: 'Output' });
@@ -73,9 +74,10 @@ test('a job is proposed, signed, watched as it runs, and its diff read', async (
   await showTab(page, 'Overview');
   await expect(pane(page)).toContainText('with exit code 0');
   const fetch = await pane(page)
-    .getByText(/^agents job fetch/)
+    .getByText(/agents job fetch/)
     .innerText();
-  expect(await laptop.run(...fetch.split(' ').slice(1), '--repo', 'kiln')).toContain('agents/');
+  expect(fetch).toMatch(/^AGENTS_HOME=\S+ agents /);
+  expect(await laptop.run(...fetch.split(' ').slice(2), '--repo', 'kiln')).toContain('agents/');
   await expectAccessible(page);
 });
 
@@ -283,4 +285,23 @@ test('older jobs come on demand, and a proposal can be declined', async ({ page,
   await expect(
     list.getByRole('row', { selected: true }).getByRole('img', { name: 'Declined' }),
   ).toBeVisible();
+});
+
+test('output goes on from the byte that it had reached', async ({ page, laptop }) => {
+  const gate = gateIn(laptop, 'gate');
+  const job = await start(laptop, laptop.name, `echo größe; ${gate.wait}; echo last`);
+  const skips: number[] = [];
+  page.on('request', (request) => {
+    if (!request.url().endsWith('/errand')) return;
+    skips.push((request.postDataJSON() as { errand: { skip: number } }).errand.skip);
+  });
+  await laptop.open(page, `/jobs/${job.id}`);
+  await expect(output(page)).toContainText('größe');
+  await setHidden(page, true);
+  await showTab(page, 'Overview');
+  await setHidden(page, false);
+  await showTab(page, 'Output');
+  gate.open();
+  await expect(output(page)).toHaveText('größe\nlast');
+  expect(skips).toEqual([0, Buffer.byteLength('größe\n')]);
 });

@@ -1,4 +1,5 @@
 import { expect, expectAccessible, type Machine, test } from './harness';
+import { setHidden } from './harness/visibility';
 
 const ENDINGS = {
   stopped: (machine: Machine) => machine.run('node', 'stop'),
@@ -64,11 +65,6 @@ test('a hidden tab gives up its connection, and catches up when it is shown', as
   page,
   laptop,
 }) => {
-  const setHidden = (value: boolean) =>
-    page.evaluate((value) => {
-      Object.defineProperty(document, 'hidden', { value, configurable: true });
-      document.dispatchEvent(new Event('visibilitychange'));
-    }, value);
   const open = new Set<unknown>();
   page.on('request', (request) => request.url().endsWith('console.pulse') && open.add(request));
   page.on('requestfinished', (request) => open.delete(request));
@@ -77,9 +73,9 @@ test('a hidden tab gives up its connection, and catches up when it is shown', as
   await expect(page.getByRole('status', { name: 'Sync' })).toHaveText('Synced');
   await expect.poll(() => open.size).toBe(1);
 
-  await setHidden(true);
+  await setHidden(page, true);
   await expect.poll(() => open.size, { timeout: 10_000 }).toBe(0);
   await laptop.run('task', 'add', 'Written unwatched');
-  await setHidden(false);
+  await setHidden(page, false);
   await expect(page.getByRole('row', { name: /Written unwatched/ })).toBeVisible();
 });

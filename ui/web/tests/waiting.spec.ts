@@ -132,3 +132,21 @@ test('edits made apart are a conflict, and the value that is kept reaches both',
   await expect(page.getByText('Nothing is waiting for you')).toBeVisible();
   await expect.poll(async () => (await server.json<Task>('task', 'show', id)).title).toBe(title);
 });
+
+test('what is grave stays in view, and the first attempt is named exactly', async ({
+  page,
+  laptop,
+}) => {
+  const terms = ['--node', 'laptop', '--no-sandbox'];
+  const { id } = await laptop.json('job', 'propose', ...terms, '--', 'echo', 'word '.repeat(2000));
+  await page.setViewportSize({ width: 400, height: 400 });
+  await laptop.open(page, `/waiting/${id}`);
+  const spec = page.getByRole('region', { name: /Proposed job/ });
+  await expect(spec.getByRole('strong')).toBeInViewport({ ratio: 1 });
+  await spec.getByRole('definition').last().scrollIntoViewIfNeeded();
+  await expect(spec.getByRole('strong')).toBeInViewport({ ratio: 1 });
+
+  await spec.getByRole('button', { name: 'Approve' }).click();
+  const command = page.getByRole('dialog').locator('code');
+  await expect(command).toHaveText(/^AGENTS_HOME=\S+ agents job approve \S+-1$/);
+});

@@ -1,12 +1,16 @@
 // The page's standing with the daemon: it greets, then follows the pulse for as long as it lives.
 
 import { computed, effect, signal } from '@preact/signals';
+import { noteBundle } from './bundle';
 import { call, SignedOut } from './client';
 import type { Greeting, Pulse } from './generated/replies';
+import { prefix } from './prefix';
+import { doubt } from './proof';
 import { refresh } from './queries';
 import { visible } from './visibility';
 
 const RETRY_MS = 1000;
+const SIGNED_OUT_RETRY_MS = 5000;
 /** Gathers a burst of changes into one refresh. */
 const BREATH_MS = 100;
 
@@ -38,7 +42,8 @@ async function follow(stop: AbortSignal) {
       if (stop.aborted) return;
       connection.value = error instanceof SignedOut ? 'signed-out' : 'down';
     }
-    if (connection.value !== 'up' || greeting.value?.stage === 'fresh') await sleep(RETRY_MS);
+    if (connection.value === 'signed-out') await rest(SIGNED_OUT_RETRY_MS);
+    else if (connection.value === 'down' || greeting.value?.stage === 'fresh') await rest(RETRY_MS);
     else if (pulse.value) await sleep(BREATH_MS);
   }
 }
@@ -54,9 +59,18 @@ async function awaitPulse(stop: AbortSignal) {
   // After a gap the answer should come at once, and whatever failed meanwhile is asked again.
   const seen = connection.value === 'up' ? pulse.value?.beat : undefined;
   const next = await call('console.pulse', { seen }, stop);
+  noteBundle(next);
+  prefix.value = next.prefix;
   if (next.beat === seen) return;
   pulse.value = next;
   refresh();
+}
+
+/** No connection is held meanwhile, so the daemon could end unnoticed. */
+async function rest(ms: number) {
+  doubt();
+  await sleep(ms);
+  doubt();
 }
 
 function sleep(ms: number) {

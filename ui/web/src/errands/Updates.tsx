@@ -40,7 +40,7 @@ function Said({ update, isLatest }: { update: Update; isLatest: boolean }) {
       return (
         <>
           <p>This takes your passphrase, which a browser never sees. Run it in a terminal:</p>
-          <Command text={update.text} />
+          <Command text={update.text} elsewhere={pulse.value?.approves === false} />
           {pulse.value?.approves === false && (
             <Notice
               tone="warn"
@@ -55,7 +55,7 @@ function Said({ update, isLatest }: { update: Update; isLatest: boolean }) {
       return ticket ? (
         <>
           <p>Within ten minutes, run this on the new machine, with a name of your choice:</p>
-          <Command text={`agents node enable --name NAME --join ${ticket}`} />
+          <Command elsewhere text={`agents node enable --name NAME --join ${ticket}`} />
         </>
       ) : null;
     }

@@ -1,11 +1,10 @@
 import { Channel, invoke, isTauri } from '@tauri-apps/api/core';
-import { Failed, lost, post, Unreachable } from '../api/client';
+import { Failed, lost, post } from '../api/client';
 import type { Update } from '../api/generated/replies';
 import type { Errand, Order } from '../api/generated/requests';
 
 type Listener = (update: Update) => void;
 
-const SIGNING = new Set(['approve', 'allow', 'confirm', 'revoke', 'invite', 'found']);
 const LAST = new Set(['command', 'question', 'failed', 'done']);
 
 /** The person has said no in the app's window, and needs no telling. */
@@ -13,8 +12,10 @@ export class Declined extends Error {}
 
 /** Runs an errand, and returns its last update. A failure is thrown, and the signal abandons it. */
 export async function runErrand(order: Order, listen: Listener, signal?: AbortSignal) {
-  const run = isTauri() && SIGNING.has(order.errand.kind) ? runInApp : runInDaemon;
-  const last = await run(order, listen, signal);
+  // The daemon answers one that signs with a command to type, which the app can run itself.
+  const isForApp = (update: Update) => update.type === 'command' && isTauri();
+  let last = await runInDaemon(order, (update) => isForApp(update) || listen(update), signal);
+  if (isForApp(last)) last = await runInApp(order, listen, signal);
   if (last.type === 'failed') throw new Failed(last);
   return last;
 }
@@ -35,7 +36,7 @@ async function runInDaemon(order: Order, listen: Listener, signal?: AbortSignal)
   let unfinished = '';
   for (;;) {
     const chunk = await reader?.read().catch(lost(signal));
-    if (chunk?.value === undefined) throw new Unreachable();
+    if (chunk?.value === undefined) return lost(signal)(signal?.reason);
     const lines = (unfinished + chunk.value).split('\n');
     unfinished = lines.pop() ?? '';
     for (const line of lines.filter(Boolean)) {
@@ -49,6 +50,7 @@ async function runInDaemon(order: Order, listen: Listener, signal?: AbortSignal)
 /** The app takes the passphrase in a window of its own, which this page cannot see. */
 function runInApp({ errand }: Order, listen: Listener, signal?: AbortSignal): Promise<Update> {
   return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
     const abandon = () => {
       void invoke('end_errand');
       reject(signal?.reason as Error);

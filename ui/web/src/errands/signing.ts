@@ -10,7 +10,7 @@ export function approve(job: Job) {
     return !waiting.some((item) => !item.request && item.job.spec === job.spec);
   };
   const title = `Approve job ${shortId(job.id)}`;
-  return perform<Job>({ kind: 'approve', attempt: job.spec }, { title, until });
+  return perform<Job>({ kind: 'approve', job: attemptName(job) }, { title, until });
 }
 
 /** Has a person sign a running job's request, for one use or for the rest of the attempt. */

@@ -1,5 +1,6 @@
 import { Check, Copy } from 'lucide-preact';
 import { useState } from 'preact/hooks';
+import { here } from '../api/prefix';
 import { IconButton } from './Button';
 import styles from './Command.module.css';
 import { tamed } from './Text';
@@ -7,20 +8,31 @@ import { toastFailure } from './toast';
 
 const COPIED_MS = 1500;
 
+interface Props {
+  /** It starts with `agents`. */
+  text: string;
+  /** It is for another machine, where this node's home means nothing. */
+  elsewhere?: boolean;
+}
+
 /** A command to type. What is copied is what is shown. */
-export function Command({ text }: { text: string }) {
+export function Command(props: Props) {
   return (
     <div class={styles.command}>
-      <code>{tamed(text)}</code>
-      <CopyButton text={tamed(text)} label="Copy the command" />
+      <code>{typed(props)}</code>
+      <CopyCommand {...props} label="Copy the command" />
     </div>
   );
 }
 
-export function CopyButton({ text, label }: { text: string; label: string }) {
+function typed({ text, elsewhere }: Props) {
+  return tamed(elsewhere ? text : here(text));
+}
+
+export function CopyCommand({ label, ...command }: Props & { label: string }) {
   const [copied, setCopied] = useState(false);
   async function copy() {
-    await navigator.clipboard.writeText(text);
+    await navigator.clipboard.writeText(typed(command));
     setCopied(true);
     setTimeout(() => setCopied(false), COPIED_MS);
   }

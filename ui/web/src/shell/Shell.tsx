@@ -1,9 +1,11 @@
 import clsx from 'clsx';
 import { useEffect, useState } from 'preact/hooks';
 import { connection, greeting, pulse } from '../api/session';
-import { Notice } from '../kit/Notice';
+import { Boundary } from '../kit/Boundary';
 import { useShortcuts } from '../kit/shortcuts';
 import { navigate, route } from '../routes';
+import { Banners } from './Banners';
+import { Broken } from './Broken';
 import { Palette } from './Palette';
 import styles from './Shell.module.css';
 import { ShortcutSheet } from './ShortcutSheet';
@@ -38,14 +40,10 @@ export function Shell() {
       <Title view={view} />
       <Sidebar current={view} onSearch={openPalette} onShortcuts={openShortcuts} />
       <main class={styles.main}>
-        {connection.value === 'down' && (
-          <Notice
-            tone="warn"
-            class={styles.banner}
-            message="The daemon does not answer, so this may be out of date. Start it with `agents node start`, and this page reconnects by itself."
-          />
-        )}
-        <view.component id={id} detail={detail} />
+        <Banners />
+        <Boundary subject={route.value} fallback={(error) => <Broken error={error} />}>
+          <view.component id={id} detail={detail} />
+        </Boundary>
       </main>
       {overlay === 'palette' && <Palette onClose={close} />}
       {overlay === 'shortcuts' && <ShortcutSheet onClose={close} />}

@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/preact-query';
 import { CircleCheck, CircleMinus, CircleX, Stethoscope } from 'lucide-preact';
 import type { Check } from '../../api/generated/replies';
+import { here } from '../../api/prefix';
 import { runErrand } from '../../errands/run';
 import { StatusIcon } from '../../kit/Badge';
 import { Button } from '../../kit/Button';
@@ -50,7 +51,7 @@ export function Checks() {
       ) : (
         <p class="muted">
           They verify every entry of the log, try the relays and the sandbox, and give a fix for
-          each failure. In a terminal, that is <code>agents doctor</code>.
+          each failure. In a terminal, that is <code>{here('agents doctor')}</code>.
         </p>
       )}
     </Section>

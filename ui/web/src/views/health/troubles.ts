@@ -1,4 +1,5 @@
 import type { NodeStatus } from '../../api/generated/replies';
+import { here } from '../../api/prefix';
 import { counted } from '../../kit/format';
 
 interface Trouble {
@@ -20,12 +21,16 @@ export function troublesIn(status: NodeStatus): Trouble[] {
     add(
       'bad',
       `Damage on this disk holds up ${entries(status.stranded)}.`,
-      'Run `agents log verify` while a relay or another machine can be reached.',
+      `Run \`${here('agents log verify')}\` while a relay or another machine can be reached.`,
     );
   }
   if (status.jobs_blocked) add('warn', 'No job can start here.', status.jobs_blocked);
   if (status.paused)
-    add('warn', 'Syncing is paused.', 'Resume it under Machines, or with `agents sync resume`.');
+    add(
+      'warn',
+      'Syncing is paused.',
+      `Resume it under Machines, or with \`${here('agents sync resume')}\`.`,
+    );
   for (const { url, connected, problem } of status.paused ? [] : status.relays) {
     if (!connected) add('warn', `The relay at ${url} is not connected.`, problem);
     else if (problem) add('warn', `The relay at ${url} refuses to store something.`, problem);

@@ -1,4 +1,3 @@
-import { useState } from 'preact/hooks';
 import type { Job } from '../../../api/generated/replies';
 import { Following } from '../../../kit/Following';
 import { AnsiText } from './AnsiText';
@@ -8,8 +7,7 @@ import { Dropped, StreamEnd } from './StreamNotes';
 import { useLogs } from './useLogs';
 
 export function Output({ job }: { job: Job }) {
-  const [scrollback] = useState(() => new Scrollback());
-  const stream = useLogs(job, false, scrollback);
+  const [scrollback, stream] = useLogs(job, false, Scrollback);
   const { blocks, dropped } = scrollback;
   return (
     <Following label="Output" class={styles.log}>

@@ -1,4 +1,5 @@
 import type { Job } from '../../../api/generated/replies';
+import { here } from '../../../api/prefix';
 import { Button } from '../../../kit/Button';
 import { FailureNotice } from '../../../kit/FailureNotice';
 import { Notice } from '../../../kit/Notice';
@@ -9,7 +10,9 @@ import type { Stream } from './useLogs';
 /** Stands above a log whose start has been dropped. */
 export function Dropped({ job, events }: { job: Job; events?: boolean }) {
   const command = `agents job logs ${shortAttempt(job)}${events ? ' --events' : ''}`;
-  return <Notice tone="neutral" message={`This is only the end. \`${command}\` prints it all.`} />;
+  return (
+    <Notice tone="neutral" message={`This is only the end. \`${here(command)}\` prints it all.`} />
+  );
 }
 
 /** Stands below a log, and says whether more is to come. */

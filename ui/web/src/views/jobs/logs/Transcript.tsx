@@ -12,8 +12,7 @@ import { Dropped, StreamEnd } from './StreamNotes';
 import { useLogs } from './useLogs';
 
 export function Transcript({ job }: { job: Job }) {
-  const [conversation] = useState(() => new Conversation());
-  const stream = useLogs(job, true, conversation);
+  const [conversation, stream] = useLogs(job, true, Conversation);
   const { entries, dropped } = conversation;
   return (
     <Following label="Transcript" class={styles.log}>

@@ -1,10 +1,11 @@
-import { useEffect, useReducer, useRef, useState } from 'preact/hooks';
+import { useEffect, useMemo, useReducer, useState } from 'preact/hooks';
 import { Unreachable } from '../../../api/client';
 import type { Job, Update } from '../../../api/generated/replies';
 import { connection } from '../../../api/session';
 import { visible } from '../../../api/visibility';
 import { runErrand } from '../../../errands/run';
 import { attemptName } from '../../../errands/signing';
+import { readingOf, type Sink } from './readings';
 
 const PAINT_MS = 100;
 const RETRY_MS = 1000;
@@ -16,9 +17,9 @@ export interface Stream {
 }
 
 /** Feeds one attempt's output, or its events, to a sink: each piece once, however often it reconnects. */
-export function useLogs(job: Job, events: boolean, sink: { append(text: string): void }): Stream {
-  const attempt = attemptName(job);
-  const received = useRef(0);
+export function useLogs<Kept extends Sink>(job: Job, events: boolean, Kind: new () => Kept) {
+  const [name, { attempt }] = [attemptName(job), job];
+  const reading = useMemo(() => readingOf(`${name} ${events}`, Kind), [name, events, Kind]);
   const [isOver, setOver] = useState(false);
   const [error, setError] = useState<Error>();
   const [, repaint] = useReducer<number, void>((count) => count + 1, 0);
@@ -28,24 +29,23 @@ export function useLogs(job: Job, events: boolean, sink: { append(text: string):
   useEffect(() => {
     if (!isWanted) return;
     const stop = new AbortController();
-    let [painted, position] = [received.current, 0];
+    let painted = reading.end;
     const painter = setInterval(() => {
-      if (painted !== received.current) repaint();
-      painted = received.current;
+      if (painted !== reading.end) repaint();
+      painted = reading.end;
     }, PAINT_MS);
 
-    // Every stream starts from the beginning.
     function listen(update: Update) {
       if (update.type !== 'value' || stop.signal.aborted) return;
-      const { output } = update.value as { output: string };
-      const fresh = output.slice(Math.max(0, received.current - position));
-      position += output.length;
-      received.current += fresh.length;
-      if (fresh) sink.append(fresh);
+      const piece = update.value as { output: string; attempt: number; end: number };
+      if (piece.attempt !== attempt) return;
+      reading.sink.append(piece.output);
+      reading.end = piece.end;
     }
 
     setError(undefined);
-    runErrand({ errand: { kind: 'logs', job: attempt, events } }, listen, stop.signal).then(
+    const errand = { kind: 'logs', job: name, events, skip: reading.end } as const;
+    runErrand({ errand }, listen, stop.signal).then(
       () => setOver(true),
       (failure: Error) => {
         if (stop.signal.aborted) return;
@@ -59,7 +59,8 @@ export function useLogs(job: Job, events: boolean, sink: { append(text: string):
       clearInterval(painter);
       repaint();
     };
-  }, [attempt, events, sink, isWanted, tries]);
+  }, [name, attempt, events, reading, isWanted, tries]);
 
-  return { isOver, error, retry };
+  const stream: Stream = { isOver, error, retry };
+  return [reading.sink, stream] as const;
 }

@@ -1,6 +1,6 @@
 import { File, Link, Paperclip } from 'lucide-preact';
 import type { Attachment, Task } from '../../../api/generated/replies';
-import { CopyButton } from '../../../kit/Command';
+import { CopyCommand } from '../../../kit/Command';
 import { shortId } from '../../../kit/format';
 import { tamed, Text } from '../../../kit/Text';
 import { Section } from '../../../kit/View';
@@ -45,7 +45,7 @@ function Target({ taskId, target, file }: Attachment & { taskId: string }) {
       <>
         <Paperclip aria-hidden class="muted" />
         <Text class="truncate">{target}</Text>
-        <CopyButton text={command} label="Copy the command that fetches it" />
+        <CopyCommand text={command} label="Copy the command that fetches it" />
       </>
     );
   }
