@@ -2,13 +2,11 @@
 //!
 //! `cargo bench --bench speed -- [ROW]...`, with rows from [`ROWS`]. `docs/speed.md` has the method.
 
-#![expect(
-    clippy::unwrap_used,
-    reason = "a benchmark that cannot go on should fail where it stands"
-)]
+#![allow(clippy::unwrap_used, reason = "a benchmark that cannot go on should fail where it stands")]
 
 mod blob;
 mod commands;
+mod console;
 mod data;
 mod hook;
 mod mcp;
@@ -25,6 +23,7 @@ const ROWS: &[(&str, fn())] = &[
     ("mcp", mcp::run),
     ("messages", messages::run),
     ("hook", hook::run),
+    ("console", console::run),
     ("propagation", propagation::run),
     ("edits", || scale::run(&[10_000, 100_000], 0.7)),
     ("million", || scale::run(&[10_000, 100_000, 1_000_000], 0.0)),

@@ -9,7 +9,7 @@ use crate::{
     links::TITLE,
     patch::ON,
     record::{Edit, Kind, Logged, Op, Register, Revision},
-    task,
+    task, team,
 };
 
 /// Characters of a value that a summary shows.
@@ -75,6 +75,8 @@ fn describe(op: &Op) -> Option<String> {
             (task::LOG | task::DECISION, Some(dated)) => {
                 format!("{list}: {}", short(dated.split_once(' ')?.1))
             }
+            (team::AGENT | team::MACHINE, _) => return None,
+            (team::MEMBER, Some(name)) => format!("+member {}", short(name)),
             (task::STEP, Some(text)) => format!("+step {}", short(text)),
             (_, Some(ON) | None) => format!("{sign}{list} {}", short(key)),
             (_, Some(value)) => format!("+{list} {}: {}", short(key), short(value)),

@@ -21,7 +21,7 @@ pub const EVERYONE: &str = "all";
 
 const DELETED: &str = "deleted";
 /// Lists, by a member's id: its name, its agent, the machine that it last joined on, and that it left.
-const MEMBER: &str = "member";
+pub(crate) const MEMBER: &str = "member";
 pub(crate) const AGENT: &str = "agent";
 pub(crate) const MACHINE: &str = "machine";
 const LEFT: &str = "left";

@@ -113,7 +113,11 @@ pub(super) fn line(ledger: &Ledger, replica: &Replica, position: Position, entry
                     }
                     Event::Receipt(receipt) => (
                         "receipt",
-                        format!("marked {} as {}", receipt.messages.len(), receipt.progress),
+                        format!(
+                            "marked {} as {}",
+                            phrase::count(receipt.messages.len(), "message", "messages"),
+                            receipt.progress
+                        ),
                     ),
                     Event::Job(event) => {
                         subject = Some(event.job().to_string());
