@@ -45,8 +45,8 @@ fn the_recovery_code_is_shown_only_in_its_own_window() {
     prompt.click("Done");
     prompt.closes();
 
-    let text = console.shows("Nothing is waiting for you");
-    assert!(text.contains("studio") && !text.contains(code));
+    console.shows("Nothing is waiting for you");
+    assert!(!console.shows("studio").contains(code));
     panel.says("agents: Local only");
     assert_eq!(desktop.opened(), [""; 0]);
     assert!(files_with(&laptop.user_home, code).is_empty());

@@ -42,6 +42,7 @@ fn every_view_works_in_webkit() {
 
     console.click("Jobs");
     console.open_row("echo answer");
+    console.click("Output");
     console.shows("answer 42");
     console.photograph("job");
 

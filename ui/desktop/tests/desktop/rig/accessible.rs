@@ -13,6 +13,7 @@ pub(super) enum Role {
     CheckBox = 7,
     Password = 40,
     Button = 43,
+    RadioButton = 44,
     Entry = 79,
     Link = 88,
     Row = 90,

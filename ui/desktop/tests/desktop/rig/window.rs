@@ -7,7 +7,7 @@ use super::{
     accessible::{self, Accessible, Role},
 };
 
-const CONTROLS: &[Role] = &[Role::Button, Role::Link, Role::CheckBox];
+const CONTROLS: &[Role] = &[Role::Button, Role::Link, Role::CheckBox, Role::RadioButton];
 const FIELDS: &[Role] = &[Role::Entry, Role::Password];
 
 pub(crate) struct Window<'a> {
