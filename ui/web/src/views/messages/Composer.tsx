@@ -1,6 +1,5 @@
-import { useSignalEffect } from '@preact/signals';
 import { SendHorizontal } from 'lucide-preact';
-import { useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Identity, Message, Present } from '../../api/generated/replies';
 import { useAction } from '../../api/useAction';
 import { Button } from '../../kit/Button';
@@ -25,11 +24,13 @@ export function Composer({ me, members = [], answered, onSent }: Props) {
   const { body, to = usualRecipients(me, answered) } = draft.value;
   const canSend = body.trim() !== '' && !sending.isPending;
 
-  useSignalEffect(() => {
-    if (wantedComposer.value !== (answered ? 'thread' : 'team')) return;
+  // A later effect would let the next keys pass for shortcuts.
+  const isWanted = wantedComposer.value === (answered ? 'thread' : 'team');
+  useLayoutEffect(() => {
+    if (!isWanted) return;
     wantedComposer.value = undefined;
     field.current?.focus();
-  });
+  }, [isWanted]);
 
   async function send() {
     if (!canSend) return;
