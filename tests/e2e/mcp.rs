@@ -1,8 +1,10 @@
 //! `agents mcp`, as its clients use it.
 
 mod bounds;
+mod gateway;
 mod protocol;
 mod reference;
+mod skills;
 mod together;
 mod tools;
 

@@ -64,6 +64,8 @@ const sent = await call("msg_send", { to: ["ada"], body: "Is it hot?" });
 assert.match((await call("msg_inbox", { as: "ada" })).messages, /> Is it hot/);
 assert.match((await call("msg_history", { id: sent.id })).body, /from bo/);
 
+assert.deepEqual((await call("skill", {})).skills, []);
+
 assert.equal((await client.callTool({ name: "task_show", arguments: { id: "none" } })).isError, true);
 await assert.rejects(client.callTool({ name: "job_approve", arguments: { id: job.id } }), /no tool/);
 assert.deepEqual([...uncalled], []);

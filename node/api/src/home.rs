@@ -112,6 +112,21 @@ impl Home {
         self.config.join("config.toml")
     }
 
+    /// The published snapshot that the config folder follows.
+    pub fn applied(&self) -> PathBuf {
+        self.data.join("applied")
+    }
+
+    /// Local edits to the config that made way for the published files.
+    pub fn discarded(&self) -> PathBuf {
+        self.config.join("discarded")
+    }
+
+    /// The MCP gateway's sockets, caches and logs.
+    pub fn gateway(&self) -> PathBuf {
+        self.data.join("gateway")
+    }
+
     /// The daemon's socket.
     pub fn socket(&self) -> PathBuf {
         self.data.join("daemon.sock")

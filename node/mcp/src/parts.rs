@@ -97,7 +97,7 @@ pub(crate) fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// What fits in `room` from `offset` on, and the offset of the rest if there is any.
-fn stretch(value: Value, offset: usize, room: usize) -> (Value, Option<usize>) {
+pub(crate) fn stretch(value: Value, offset: usize, room: usize) -> (Value, Option<usize>) {
     match value {
         Value::String(text) => {
             let rest = text.char_indices().nth(offset).map_or("", |(at, _)| &text[at..]);

@@ -94,7 +94,7 @@ fn result(outcome: Result<Value>, notices: Vec<String>) -> CallToolResult {
     }
 }
 
-fn explain(Failure { message, hint }: Failure) -> String {
+pub(crate) fn explain(Failure { message, hint }: Failure) -> String {
     let line = |words: &str| text::excerpt(&text::line(words.trim_end()), ERROR_LINE);
     line(&message) + &hint.map(|hint| format!("\nNext: {}", line(&hint))).unwrap_or_default()
 }

@@ -16,7 +16,7 @@ pub(crate) struct Session {
     /// The claims made here whose loss has not been reported, each with its claimant.
     pub(crate) claims: BTreeSet<(RecordId, String)>,
     pub(crate) handover: Handover,
-    origin: Origin,
+    pub(crate) origin: Origin,
     /// Tells this server's claims from those of another with the same client.
     mark: String,
 }

@@ -1,12 +1,25 @@
+mod check;
+mod gateway;
+mod host;
 mod monitor;
 
 use agents_api::Result;
 
 use crate::shell::Shell;
 
-/// Serve tasks, knowledge, messages and job proposals to an agent, over MCP on standard input and output
+commands! {
+    Check => check,
+    Gateway => gateway,
+    #[command(hide = true)]
+    Host => host,
+}
+
+/// Serve tasks, knowledge, messages, skills and job proposals to an agent, over MCP on standard input and output
 #[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
 pub(crate) struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
     /// Add the project's context to the server's instructions
     #[arg(long)]
     context: bool,
@@ -14,6 +27,9 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, shell: &mut Shell) -> Result<()> {
+        if let Some(command) = self.command {
+            return command.run(shell);
+        }
         if !super::hook::is_in_job() {
             // The other tools are still of use to a session that cannot have its role.
             if let Err(failure) = monitor::take_role(&shell.home) {

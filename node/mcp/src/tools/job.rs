@@ -68,6 +68,8 @@ fn propose(session: &mut Session, proposal: Proposal) -> Result<Value> {
         conversation: None,
         task: proposal.task,
         role: None,
+        secrets: Vec::new(),
+        profile: None,
         terms: Terms::default(),
         expires_in: limits::JOB_EXPIRY_DEFAULT,
     })?;
