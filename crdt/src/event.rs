@@ -5,10 +5,12 @@ use agents_shared::{Millis, codec};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    config::Snapshot,
     job::JobEvent,
     machine::Machine,
     message::{Letter, Receipt},
     record::{Edit, Kind},
+    secret,
 };
 
 // A payload that changes shape takes a new number, so that older nodes set it aside until upgraded.
@@ -20,6 +22,8 @@ const PROJECT: u32 = 5;
 const TEAM: u32 = 6;
 const MESSAGE: u32 = 7;
 const RECEIPT: u32 = 8;
+const CONFIG: u32 = 9;
+const SECRET: u32 = 10;
 
 /// Something that happened.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -34,6 +38,10 @@ pub enum Event {
     Message(Box<Letter>),
     /// Messages have reached a member.
     Receipt(Receipt),
+    /// A secret is set, granted or deleted.
+    Secret(Box<secret::Signed>),
+    /// An approver publishes the config.
+    Config(Box<Snapshot>),
 }
 
 /// Why an entry is set aside. None of these holds up the entries behind it.
@@ -101,6 +109,11 @@ impl Event {
             MESSAGE => codec::decode(payload).ok().map(Self::Message),
             RECEIPT => codec::decode(payload).ok().map(Self::Receipt),
             JOB => codec::decode(payload).ok().map(Self::Job),
+            CONFIG => codec::decode(payload).ok().map(Self::Config),
+            SECRET => {
+                let signed = codec::decode(payload).ok().filter(secret::Signed::is_well_formed);
+                signed.map(Box::new).map(Self::Secret)
+            }
             _ => return Err(Unusable::UnknownKind(kind)),
         };
         Ok((at, event.ok_or(Unusable::Garbled)?))
@@ -118,6 +131,8 @@ impl Event {
             Self::Message(letter) => codec::encode(&(MESSAGE, at, letter)),
             Self::Receipt(receipt) => codec::encode(&(RECEIPT, at, receipt)),
             Self::Job(event) => codec::encode(&(JOB, at, event)),
+            Self::Secret(signed) => codec::encode(&(SECRET, at, signed)),
+            Self::Config(snapshot) => codec::encode(&(CONFIG, at, snapshot)),
         };
         Draft {
             body,
@@ -135,19 +150,22 @@ impl Event {
             Self::Message(letter) => ErasureSecret::of(&letter.id().0),
             Self::Receipt(receipt) => ErasureSecret::of(&receipt.member.0),
             Self::Job(event) => ErasureSecret::of(&event.job().0),
+            Self::Secret(signed) => ErasureSecret::of(&signed.version.id().0),
+            Self::Config(snapshot) => ErasureSecret::of(&snapshot.id().0),
         }
     }
 
-    /// A job event that a node cannot read might be a withdrawal.
+    /// A job event that a node cannot read might be a withdrawal, and a snapshot or a secret the latest.
     fn must_understand(&self) -> bool {
-        matches!(self, Self::Job(_))
+        matches!(self, Self::Job(_) | Self::Secret(_) | Self::Config(_))
     }
 
     fn blobs(&self) -> Vec<BlobRef> {
         match self {
             Self::Job(event) => event.blobs(),
+            Self::Config(snapshot) => vec![snapshot.edition.files.reference(None)],
             Self::Record(_, edit) => edit.files().map(|blob| blob.reference(None)).collect(),
-            Self::Machine(_) | Self::Message(_) | Self::Receipt(_) => Vec::new(),
+            Self::Machine(_) | Self::Message(_) | Self::Receipt(_) | Self::Secret(_) => Vec::new(),
         }
     }
 }

@@ -18,6 +18,7 @@ macro_rules! words {
     };
 }
 
+pub mod config;
 pub mod conflict;
 mod desk;
 pub mod document;
@@ -35,6 +36,7 @@ pub mod project;
 mod reader;
 pub mod record;
 mod salvage;
+pub mod secret;
 pub mod span;
 pub mod task;
 pub mod team;

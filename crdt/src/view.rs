@@ -32,7 +32,7 @@ use crate::{Unusable, machine::Machine, message::Progress, record::Kind};
 
 /// Raised with any change to what is stored or to how events fold, which rebuilds the view and so
 /// takes up the entries that an earlier release set aside.
-const VERSION: u32 = 6;
+const VERSION: u32 = 7;
 
 /// The first byte of a key.
 #[derive(Clone, Copy)]

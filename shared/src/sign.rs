@@ -22,6 +22,10 @@ pub enum Domain {
     Confirmation,
     /// An approver's consent to what a running job asks.
     Consent,
+    /// An approver's change to a secret.
+    Secret,
+    /// An approver's consent to a snapshot of the config.
+    Config,
 }
 
 impl Domain {
@@ -32,6 +36,8 @@ impl Domain {
             Self::Link => b"agents link v1\0",
             Self::Confirmation => b"agents confirmation v1\0",
             Self::Consent => b"agents request consent v1\0",
+            Self::Secret => b"agents secret change v1\0",
+            Self::Config => b"agents config v1\0",
         };
         [name, message].concat()
     }

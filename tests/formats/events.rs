@@ -2,6 +2,7 @@
 
 use agents_crdt::{
     Event, Unusable,
+    config::Edition,
     job::{
         Action, Approval, Bundle, Cause, Checkpoint, Consent, Conversation, Decider, Decision,
         Ending, JobEvent, Mode, Refusal, Repository, Request, Role, Sandbox, Saved, Scope, Spec,
@@ -13,6 +14,7 @@ use agents_crdt::{
 };
 use agents_log::{Verified, Writer, blob::Blob, trust::Context};
 use agents_shared::{BlobId, Digest, EntryId, Incarnation, RecordId, codec};
+use agents_vault::{Draft, Value};
 
 use crate::{
     cast::{CAST, NEW_YEAR, Stream, seed},
@@ -167,6 +169,19 @@ fn events() -> Vec<(&'static str, Event)> {
         let (request, tool, gist) = (Some(request.id()), "Bash".into(), "ls".into());
         note(Step::Decided(Decision { request, tool, gist, allowed, by }.into()))
     };
+    let edition = Edition {
+        content: Digest([14; 32]),
+        files: blob(11),
+        supersedes: vec![Digest([15; 32])],
+        note: "Review first".into(),
+    };
+    let snapshot = edition.sign(&CAST.approver, context.clone(), NEW_YEAR + 1);
+    let rng = &mut Stream::named("secret");
+    let draft = |heads| Draft { space: CAST.space, name: "TOKEN", heads };
+    let (value, server) = (Value::new(b"hunter2").unwrap(), [CAST.server.public()]);
+    let secret = [draft(&[]).set(rng, &value, &CAST.root.public(), &server).unwrap()];
+    let [secret_set, secret_deleted] = [secret[0].clone(), draft(&secret).delete(rng)]
+        .map(|version| version.sign(&CAST.approver, context.clone(), NEW_YEAR + 1));
     let approval = Approval::sign(&CAST.approver, &spec(), context.clone(), NEW_YEAR + 1);
     vec![
         (
@@ -230,6 +245,9 @@ fn events() -> Vec<(&'static str, Event)> {
         ("refused-revoked", refuse(Refusal::Revoked)),
         ("refused-superseded", refuse(Refusal::Superseded)),
         ("refused-unable", refuse(Refusal::Unable("no sandbox".into()))),
+        ("secret-set", Event::Secret(secret_set.into())),
+        ("secret-deleted", Event::Secret(secret_deleted.into())),
+        ("config", Event::Config(snapshot.into())),
     ]
 }
 

@@ -73,6 +73,7 @@ fn pairing_ticket() -> Ticket {
         owner: CAST.root.key(),
         root: CAST.guest.key(),
         heads: vec![EntryId([1; 32])],
+        config: vec![Digest([3; 32])],
         inviter: address(),
         relay: Some((relay_ticket().url, relay_ticket().pass)),
         secret: Digest([2; 32]),

@@ -2,10 +2,13 @@
 
 use std::fs;
 
-use agents_daemon::stored::{Confirmed, Contacts, Membership, Stored};
+use agents_daemon::{
+    Applied,
+    stored::{Confirmed, Contacts, Membership, Stored},
+};
 use agents_harness::PASSPHRASE;
 use agents_runner::Taken;
-use agents_shared::{EntryId, JobId, LockedKey};
+use agents_shared::{Digest, EntryId, JobId, LockedKey};
 
 use crate::{
     cast::{CAST, NEW_YEAR, Stream, seed},
@@ -21,6 +24,7 @@ fn each_small_file_is_written_as_pinned() {
     let locked = LockedKey::lock(&mut Stream::named("lock"), &seed("approver"), PASSPHRASE);
     pin::file("approver", &locked.to_bytes());
     pin::file("contacts", &contacts().to_bytes());
+    pin::file("applied", &applied().to_bytes());
 }
 
 #[test]
@@ -30,6 +34,7 @@ fn the_pinned_files_read_back() {
     assert_eq!((space, owner), (CAST.space, CAST.root.key()));
     assert_eq!(read::<LockedKey>().unlock(PASSPHRASE), Ok(seed("approver")));
     assert_eq!(read::<Contacts>(), contacts());
+    assert_eq!(read::<Applied>(), applied());
 }
 
 #[test]
@@ -54,6 +59,17 @@ fn a_relay_folder_gives_tickets_for_its_key_and_address() {
 
 fn read<T: Stored>() -> T {
     T::from_bytes(&golden::read(T::KIND), &golden::path(T::KIND)).unwrap()
+}
+
+fn applied() -> Applied {
+    let file = |byte| [("global/instructions.md".into(), Digest([byte; 32]))].into();
+    Applied {
+        pinned: vec![Digest([1; 32])],
+        snapshot: Some(Digest([2; 32])),
+        passed: [Digest([1; 32])].into(),
+        files: file(3),
+        base: file(4),
+    }
 }
 
 fn contacts() -> Contacts {

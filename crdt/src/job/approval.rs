@@ -80,7 +80,7 @@ impl Approval {
         self.check_over(Domain::JobApproval, &(spec.space, spec.id()), owner, roster)
     }
 
-    pub(super) fn over(
+    pub(crate) fn over(
         key: &SigningKey,
         domain: Domain,
         subject: &impl Serialize,
@@ -91,7 +91,7 @@ impl Approval {
         Self { approver: key.public(), heads: context.heads, signed_at, signature }
     }
 
-    pub(super) fn check_over(
+    pub(crate) fn check_over(
         &self,
         domain: Domain,
         subject: &impl Serialize,

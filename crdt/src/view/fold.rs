@@ -45,6 +45,9 @@ impl View {
                 Event::Job(event) => self.fold_job(&entry, written, event)?,
                 Event::Message(letter) => self.fold_message(at, *letter)?,
                 Event::Receipt(receipt) => self.fold_receipt(receipt)?,
+                Event::Secret(_) => {}
+                // What counts of these is read from the log itself.
+                Event::Config(_) => self.toggle_digest(&entry.id()),
                 Event::Record(kind, edit) => {
                     let of_record = edits.entry((kind, edit.record)).or_default();
                     of_record.push(Logged::new(replica, at, written, edit));

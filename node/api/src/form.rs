@@ -1,7 +1,9 @@
 //! What a person is shown before they sign. It is made from the very value that is signed, and no
 //! pattern that takes one apart has a `..`, so a new field cannot be signed unseen.
 
+mod edition;
 mod request;
+mod secret;
 mod spec;
 mod wording;
 
@@ -9,6 +11,7 @@ use agents_shared::text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::edition::Changes;
 use crate::phrase;
 
 /// In all of it, characters that a person would not see are written as escapes.

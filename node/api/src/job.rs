@@ -52,6 +52,11 @@ pub struct Propose {
     pub task: Option<String>,
     /// The member that its agent is to be.
     pub role: Option<Casting>,
+    /// The secrets that it gets as variables.
+    #[serde(default)]
+    pub secrets: Vec<String>,
+    /// The profile to run under, as the latest published config has it.
+    pub profile: Option<String>,
     /// What it may do.
     pub terms: Terms,
     /// How long it may wait to start.

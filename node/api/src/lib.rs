@@ -5,6 +5,7 @@
 
 mod catalog;
 mod client;
+pub mod config;
 pub mod console;
 pub mod delivery;
 pub mod errand;
@@ -28,6 +29,7 @@ pub mod search;
 pub mod sync;
 pub mod task;
 pub mod team;
+pub mod vault;
 
 use std::borrow::Cow;
 
@@ -66,6 +68,7 @@ pub struct Request<'a, A> {
 
 /// How each module adds to a [`Catalog`].
 const MODULES: &[fn(&mut Catalog)] = &[
+    config::register,
     console::register,
     delivery::register,
     job::register,
@@ -82,6 +85,7 @@ const MODULES: &[fn(&mut Catalog)] = &[
     sync::register,
     task::register,
     team::register,
+    vault::register,
 ];
 
 macro_rules! operations {

@@ -23,6 +23,8 @@ macro_rules! commands {
 mod actas;
 mod approve;
 mod backup;
+mod config;
+mod check;
 mod conflicts;
 mod connect;
 mod console;
@@ -34,10 +36,13 @@ mod disconnect;
 mod doctor;
 mod drop;
 mod erase;
+mod guard;
 mod handoff;
 mod hook;
+mod init;
 mod job;
 mod knowledge;
+mod launch;
 mod log;
 mod login;
 mod mcp;
@@ -45,6 +50,7 @@ mod msg;
 mod node;
 mod nodes;
 mod owner;
+mod profile;
 mod project;
 mod providers;
 mod record;
@@ -55,8 +61,9 @@ mod spawn;
 mod sync;
 mod task;
 mod team;
+mod vault;
 
-use spawn::launch;
+use spawn::launch as run_peer;
 
 commands! {
     /// Add, change and list tasks
@@ -83,17 +90,31 @@ commands! {
     Spawn => spawn,
     Despawn => despawn,
     #[command(hide = true)]
-    Launch => launch,
+    RunPeer => run_peer,
     /// Run work on another machine, on your signature
     #[command(subcommand)]
     Job => job,
     Approve => approve,
     Review => review,
     Handoff => handoff,
+    /// Keep secrets for the machines that you name
+    #[command(subcommand)]
+    Vault => vault,
     /// Set up and manage this machine
     #[command(subcommand)]
     Node => node,
     Nodes => nodes,
+    /// Publish the config folder to your other machines
+    #[command(subcommand)]
+    Config => config,
+    Init => init,
+    /// List and add the accounts that agents run under
+    #[command(subcommand)]
+    Profile => profile,
+    Launch => launch,
+    Check => check,
+    #[command(hide = true)]
+    Guard => guard,
     Providers => providers,
     Login => login,
     Mcp => mcp,

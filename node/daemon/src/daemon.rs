@@ -7,7 +7,7 @@ use agents_log::{files, service};
 use agents_runner::Runner;
 use tokio::task::{JoinSet, block_in_place};
 
-use crate::{console, jobs, network, node::Node, post, reminders, resumer, server, upkeep};
+use crate::{console, jobs, network, node::Node, post, reminders, resumer, server, snapshots, upkeep};
 
 /// Takes the home for this process, for as long as the file is held. Gives nothing if another has it.
 pub fn lock(home: &Home) -> Result<Option<File>> {
@@ -39,6 +39,7 @@ pub fn run(home: Home, errands: Run) -> Result<()> {
         parts.spawn(post::run(node.clone()));
         parts.spawn(upkeep::run(node.clone()));
         parts.spawn(reminders::run(node.clone()));
+        parts.spawn(snapshots::run(node.clone()));
         let mut jobs = jobs::Driver::new(node.clone(), runner);
         tracing::info!(node = ?node.here.node, pid = std::process::id(), "running");
         tokio::select! {

@@ -15,7 +15,7 @@ use agents_shared::{Identity, LockedKey, PublicIdentity, SecretKey, SpaceId};
 use self::as_root::AsRoot;
 pub use self::as_root::reset;
 use crate::{
-    backup,
+    Applied, backup,
     config::{Config, Network},
     pairing::Ticket,
     stored::{Contacts, Membership, Stored},
@@ -113,12 +113,14 @@ impl Enrolment {
     }
 
     /// Makes this machine a member that the inviter has admitted. Its daemon then fetches the log.
-    pub fn join(self, ticket: &Ticket, introduction: Introduction) -> Result<()> {
+    pub fn join(mut self, ticket: &Ticket, introduction: Introduction) -> Result<()> {
         let contacts = Contacts {
             relays: introduction.relays,
             inviter: introduction.inviter,
             ..Contacts::default()
         };
+        self.made.push(self.home.applied());
+        Applied { pinned: ticket.config.clone(), ..Applied::default() }.save(&self.home)?;
         self.finish(ticket.space, ticket.owner, contacts, None)
     }
 

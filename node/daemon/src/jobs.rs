@@ -32,7 +32,7 @@ use tokio::{
 };
 
 use self::clerk::LogClerk;
-use crate::{config::Config, network, node::Node};
+use crate::{config::Config, network, node::Node, ops, snapshots};
 
 /// How often to look again at jobs that wait for a slot, a repository or a connection.
 const RETRY: Duration = Duration::from_secs(2);
@@ -59,6 +59,10 @@ impl JobBoard {
     pub(crate) fn bring(&self, entries: impl IntoIterator<Item = EntryId>) {
         self.brought.lock().extend(entries);
         self.wake.notify_one();
+    }
+
+    pub(crate) fn was_brought(&self, entry: &EntryId) -> bool {
+        self.brought.lock().contains(entry)
     }
 
     pub(crate) fn load(&self) -> (usize, usize) {
@@ -200,7 +204,9 @@ impl Driver {
         });
         rulings.into_iter().filter(eligible).find(|ruling| match &ruling.verdict {
             Ok(permit) => {
-                let missing = permit.spec().blobs().filter(|blob| !self.obtain(blob)).count();
+                let config = block_in_place(|| snapshots::job::blob(&self.node, permit.spec()));
+                let needed = permit.spec().blobs().chain(&config);
+                let missing = needed.filter(|blob| !self.obtain(blob)).count();
                 // An unreadable policy refuses in `take`, where the reason can be recorded.
                 missing == 0
                     && policy.as_ref().is_none_or(|policy| self.has_slot(permit.spec(), policy))
@@ -239,7 +245,13 @@ impl Driver {
         let config = Config::load(&self.node.home).map_err(|_| {
             Refusal::Unable("its machine's config.toml cannot be read; run `agents doctor` there, then approve again".into())
         })?;
-        self.runner.take(permit, &config.jobs, &config.review, &config.providers)
+        let files = snapshots::job::files(&self.node, permit.spec())?;
+        let secrets = ops::open_secrets(&self.node, &permit.spec().secrets).map_err(|failure| {
+            let (cause, step) = (failure.message, failure.hint.unwrap_or_default());
+            Refusal::Unable(format!("{cause}; {step}; then approve again"))
+        })?;
+        let Config { jobs, review, providers, .. } = &config;
+        self.runner.take(permit, files.as_ref(), secrets, jobs, review, providers)
     }
 
     /// Stops withdrawn jobs, winds up those that a crash left open, and fetches ahead for proposed ones.
@@ -275,7 +287,7 @@ impl Driver {
         for (id, spec) in abandoned {
             let config = Config::load(&self.node.home)?;
             let run = self.runner.wind_up(&spec, &config.jobs, &config.providers)?;
-            self.start(id, run)?;
+            self.start(id, run.masking(&ops::past_secrets(&self.node, &spec.secrets)?))?;
         }
         Ok(())
     }

@@ -23,9 +23,11 @@ mod resumer;
 mod search;
 mod server;
 mod signals;
+mod snapshots;
 pub mod stored;
 mod upkeep;
 
 pub use daemon::{lock, run};
 pub use post::Process;
 pub use signals::{Question, Reply, Signal};
+pub use snapshots::Applied;

@@ -10,6 +10,7 @@ use agents_crdt::{
 use agents_log::{LogError, Replica, Space, Writer, files, now};
 use agents_runner::{Places, Taken, gate::Here};
 use agents_shared::{EntryId, Identity, PublicKey};
+use agents_vault::Vault;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::Notify;
 
@@ -23,6 +24,7 @@ use crate::{
     post::Post,
     search::SearchIndex,
     signals::Signals,
+    snapshots::Snapshots,
     stored::{Contacts, Membership, Stored},
     upkeep::Upkeep,
 };
@@ -46,9 +48,12 @@ pub(crate) struct Node {
     pub(crate) post: Post,
     pub(crate) search: SearchIndex,
     pub(crate) signals: Signals,
+    pub(crate) snapshots: Snapshots,
     pub(crate) upkeep: Mutex<Upkeep>,
     pub(crate) stop: Notify,
     ledger: Mutex<Ledger>,
+    /// Locked before the ledger.
+    vault: Mutex<Vault>,
 }
 
 impl Node {
@@ -77,6 +82,7 @@ impl Node {
         let places = Places {
             jobs: home.data.join("jobs"),
             caches: home.data.join("caches"),
+            data: home.data.clone(),
             private: vec![home.data.clone(), home.config.clone()],
             user_home: std::env::home_dir().unwrap_or_else(|| "/nonexistent".into()),
             search_path: Default::default(),
@@ -86,6 +92,7 @@ impl Node {
         Ok((
             Arc::new(Self {
                 post: Post::open(&home),
+                vault: Mutex::new(Vault::new(membership.owner)),
                 home,
                 membership,
                 identity,
@@ -99,6 +106,7 @@ impl Node {
                 collectors: Collectors::default(),
                 search: SearchIndex::new(&dir),
                 signals,
+                snapshots: Snapshots::new(here.owner),
                 upkeep,
                 stop,
                 ledger,
@@ -161,6 +169,13 @@ impl Node {
         let (mut ledger, replica) = (self.ledger.lock(), self.space.replica());
         ledger.writer.learn(&replica);
         work(&ledger.writer, &replica)
+    }
+
+    /// Uses the owner's secrets, as the whole log has them.
+    pub(crate) fn with_vault<T>(&self, work: impl FnOnce(&Vault) -> T) -> Result<T> {
+        let mut vault = self.vault.lock();
+        let followed = self.with_keys(|writer, replica| vault.follow(replica, writer));
+        followed.map(|()| work(&vault)).map_err(|error| failure(error.into()))
     }
 
     /// The machines of this one's owner, itself included.

@@ -1,6 +1,7 @@
 //! Performs the operations that `agents_api` defines.
 
 mod call;
+mod config;
 mod console;
 mod delivery;
 mod history;
@@ -21,6 +22,7 @@ mod search;
 mod sync;
 mod task;
 mod team;
+mod vault;
 mod waiting;
 
 use std::{borrow::Cow, fmt::Display, sync::Arc};
@@ -32,6 +34,7 @@ use tokio::task::block_in_place;
 
 pub(crate) use self::{
     call::Call, job::secure, presence::best_placed, propose::propose_next, team::attendance,
+    vault::{open_secrets, past_secrets},
 };
 use crate::{node::Node, post::Peer};
 
@@ -76,6 +79,7 @@ pub(crate) async fn dispatch(peer: &Peer, mut request: Request<'_, &RawValue>) -
         };
     }
     dispatch! {
+        performed config: Inspect, Heads, History, Save, Stage, Publish, Discard;
         performed console: Open, Close, Greet, AwaitPulse;
         answered delivery: Choose, List, Begin, Collect;
         attended delivery: Watch;
@@ -87,7 +91,7 @@ pub(crate) async fn dispatch(peer: &Peer, mut request: Request<'_, &RawValue>) -
         attended message: Take;
         performed node: TestSandbox, Inspect, List, Find, Stop, Probe, Survey, Choose;
         performed notice: Collect;
-        answered project: Add, Edit, Show, List;
+        answered project: Add, Edit, Here, Show, List;
         answered record: History, Conflicts, Settle;
         answered request: Read, Allow, Deny, Decisions;
         performed roster: Read, Submit, Knows, Introduce, FindSubject;
@@ -97,6 +101,7 @@ pub(crate) async fn dispatch(peer: &Peer, mut request: Request<'_, &RawValue>) -
         performed task: Save;
         answered team: Join, Leave, Rename, Delete, WhoAmI, ActAs, DropRole;
         performed team: List;
+        answered vault: Open, List, Read, Submit;
     }
 }
 

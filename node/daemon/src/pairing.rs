@@ -42,6 +42,8 @@ pub struct Ticket {
     pub root: PublicKey,
     /// Statements that the new machine's roster must include.
     pub heads: Vec<EntryId>,
+    /// Config snapshots that it must have before it applies any.
+    pub config: Vec<Digest>,
     /// The inviting command.
     pub inviter: PeerAddress,
     /// A relay through which it can be reached.
@@ -103,6 +105,7 @@ impl Invitation {
     /// Starts listening, through the first of `relays` that answers as well as directly.
     pub async fn open(
         roster: &agents_api::roster::Roster,
+        config: Vec<Digest>,
         relays: &[RelayTicket],
         socket: Option<SocketAddr>,
     ) -> Result<Self> {
@@ -129,6 +132,7 @@ impl Invitation {
             owner: roster.owner,
             root: roster.root.key,
             heads: roster.context.heads.clone(),
+            config,
             inviter: PeerAddress::of(&endpoint),
             relay,
             secret: Digest::random(&mut rand::rng()),

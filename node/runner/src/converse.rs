@@ -20,14 +20,19 @@ const EXIT_TIME: Duration = Duration::from_secs(5);
 const LINE: u64 = 64 << 20;
 /// How often to look at the login, and whether a quiet agent is waiting for a person.
 const GLANCE: Duration = Duration::from_millis(500);
-/// Writes the files that the arguments name from numbered variables, and links the instructions.
+/// Writes the files that the arguments name from numbered variables, and links the repository's
+/// instructions, or puts them after the profile's.
 const SEED: &str = r#"
 umask 077; folder=$HOME/.agent; number=0; mkdir -p "$folder"
 for name; do
     mkdir -p "$(dirname "$folder/$name")"; rm -f "$folder/$name"
     printenv "SETTINGS_$number" >"$folder/$name"; number=$((number + 1))
 done
-if [ -f "$INSTRUCTIONS" ]; then ln -sf "$PWD/$INSTRUCTIONS" "$folder/"; fi"#;
+both=$folder/$INSTRUCTIONS
+if [ -f "$both$OWN_PART" ]; then
+    rm -f "$both"; cat "$both$OWN_PART" >"$both"
+    if [ -f "$INSTRUCTIONS" ]; then { echo; cat "./$INSTRUCTIONS"; } >>"$both"; fi
+elif [ -f "$INSTRUCTIONS" ]; then ln -sf "$PWD/$INSTRUCTIONS" "$folder/"; fi"#;
 
 /// Calls `heard` whenever the model says or does something, which shows that it has the prompt.
 pub(crate) async fn converse(
@@ -43,7 +48,7 @@ pub(crate) async fn converse(
         seed(job, launch).await?;
     }
     let mut login = job.workspace.lend_login(launch)?;
-    let mut agent = job.workspace.agent(launch);
+    let mut agent = job.workspace.entrust(job.workspace.agent(launch));
     agent.args(launch.args_for(&opening));
     let mut process = Process::spawn(agent, Stdio::piped(), Some(Stdio::piped()))?;
     let (input, lines) =
@@ -94,6 +99,7 @@ async fn seed(job: &Context, launch: &Launch) -> io::Result<()> {
         script.env(format!("SETTINGS_{number}"), text);
     }
     script.envs(launch.instructions.map(|file| ("INSTRUCTIONS", file)));
+    script.env("OWN_PART", crate::profile::OWN_PART);
     match Process::spawn(script, Stdio::null(), None)?.finish(&job.output).await?.success() {
         true => Ok(()),
         false => {
@@ -127,7 +133,7 @@ async fn talk(
 ) -> Option<Parting> {
     let (mut lines, mut line) = (BufReader::new(lines), Vec::new());
     let (mut reviews, mut unsent) = (FuturesUnordered::new(), Vec::new());
-    let mut quiet_since = Instant::now();
+    let (mut quiet_since, mut stray) = (Instant::now(), job.output.inlet());
     loop {
         while let Some(cue) = dialogue.next_cue() {
             // A tool's result is of use only to a further call of the model.
@@ -163,7 +169,7 @@ async fn talk(
                     return None;
                 }
                 if !dialogue.hear(&line) {
-                    job.output.write(&line);
+                    stray.write(&line);
                 }
                 line.clear();
                 quiet_since = Instant::now();
@@ -223,7 +229,9 @@ fn verdict(job: &Context, launch: &Launch, outcome: Outcome, words: String) -> E
             (Cause::UsageLimit, format!("When its account has room again, {resume}"))
         }
         Outcome::LoggedOut => {
-            (Cause::LoggedOut, format!("Run `agents login {name}` on its machine, then {resume}"))
+            let profile = job.spec.profile.as_ref().map(|profile| format!(" --profile {profile}"));
+            let login = format!("agents login {name}{}", profile.unwrap_or_default());
+            (Cause::LoggedOut, format!("Run `{login}` on its machine, then {resume}"))
         }
         Outcome::NotResumed => (
             Cause::Error,

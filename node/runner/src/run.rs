@@ -2,6 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
+    collections::BTreeMap,
     io::{self, BufRead},
     process::Stdio,
     sync::Arc,
@@ -14,7 +15,7 @@ use agents_providers::{Launch, Secrets};
 use tokio::{sync::oneshot, time::timeout};
 
 use crate::{
-    Clerk, Rules, Stream, checkpoints, clone,
+    Clerk, Outfit, Rules, Stream, checkpoints, clone,
     context::Context,
     conversation,
     converse::converse,
@@ -25,7 +26,7 @@ use crate::{
     push,
     review::{Charter, Reviewer},
     transcript::Transcript,
-    workspace::{SCAFFOLDING, Workspace},
+    workspace::{AGENT, SCAFFOLDING, Workspace},
 };
 
 const GATHER_TIME: Duration = Duration::from_secs(15 * 60);
@@ -41,6 +42,7 @@ pub struct Run {
     pub(crate) rules: Rules,
     pub(crate) workspace: Workspace,
     pub(crate) agent: Option<Launch>,
+    pub(crate) secrets: Secrets,
     pub(crate) blobs: Blobs,
     pub(crate) charter: Charter,
     /// The job was started before a crash, and is only to be wound up.
@@ -53,6 +55,26 @@ impl Run {
         &self.spec
     }
 
+    /// Gives its agent the files of its profile. No process of the job has run yet.
+    pub(crate) fn equip(self, outfit: &Outfit) -> io::Result<Self> {
+        let folder = self.workspace.dir.join("home").join(AGENT);
+        self.agent.iter().try_for_each(|launch| outfit.put(&folder, launch))?;
+        Ok(self)
+    }
+
+    /// Gives the job these variables, and masks their values.
+    pub(crate) fn with_secrets(mut self, secrets: BTreeMap<String, String>) -> Self {
+        self.secrets.add(secrets.values());
+        self.workspace.secrets = secrets;
+        self
+    }
+
+    /// Masks values that the job had before it was interrupted.
+    pub fn masking(self, values: &[String]) -> Self {
+        self.secrets.add(values);
+        self
+    }
+
     /// Runs the job on a thread of its own. Last, it calls `gone`.
     pub fn start(
         self,
@@ -61,12 +83,10 @@ impl Run {
     ) -> io::Result<Stop> {
         let (stop, stopped) = oneshot::channel();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let Self { spec, rules, workspace, agent, blobs, charter, interrupted } = self;
-        let secrets = Secrets::default();
+        let Self { spec, rules, workspace, agent, secrets, blobs, charter, interrupted } = self;
         agent.iter().for_each(|launch| secrets.learn(launch));
-        let open = |stream| Output::open(&workspace.dir, stream).map(|it| it.without(&secrets));
-        let (output, transcript) =
-            (open(Stream::Output)?, Transcript::new(open(Stream::Transcript)?));
+        let output = Output::open(&workspace.dir, Stream::Output)?.without(&secrets);
+        let transcript = Transcript::new(Output::open(&workspace.dir, Stream::Transcript)?);
         std::thread::Builder::new().name("job".into()).spawn(move || {
             let reviewer = Reviewer::new(charter);
             let job = Context {
@@ -133,9 +153,8 @@ async fn wind_up(job: &Context) -> Ending {
 
 async fn act(job: &Context) -> io::Result<Ending> {
     for setup in &job.rules.setup {
-        let status = Process::spawn(job.script(setup, &[]), Stdio::null(), None)?
-            .finish(&job.output)
-            .await?;
+        let script = job.workspace.entrust(job.script(setup, &[]));
+        let status = Process::spawn(script, Stdio::null(), None)?.finish(&job.output).await?;
         if !status.success() {
             let summary = job.output.explain(format_args!("its setup command ended with {status}"));
             return Ok(Ending { exit_code: status.code(), ..Ending::new(Cause::Error, summary) });
@@ -147,7 +166,7 @@ async fn act(job: &Context) -> io::Result<Ending> {
             None => converse(job, launch, prompt, &|| {}).await,
         },
         (Action::Command(argv), _) if !argv.is_empty() => {
-            let mut command = job.workspace.command(&argv[0]);
+            let mut command = job.workspace.entrust(job.workspace.command(&argv[0]));
             command.args(&argv[1..]);
             let status = Process::spawn(command, Stdio::null(), None)?.finish(&job.output).await?;
             let ending = match status.success() {
@@ -165,7 +184,7 @@ async fn act(job: &Context) -> io::Result<Ending> {
 
 /// Adds all that the run has left to its ending. `latest` is absent if it never got a clone.
 async fn conclude(job: &Context, mut ending: Ending, latest: Option<Checkpoint>) -> Ending {
-    ending.summary = String::from_utf8_lossy(&job.secrets.mask(ending.summary.as_bytes())).into();
+    ending.summary = job.secrets.mask_text(&ending.summary);
     ending.summary.truncate(ending.summary.floor_char_boundary(SUMMARY));
     let (work, mut keep_work) = (job.workspace.dir.join("work"), false);
     if let Some(latest) = latest {

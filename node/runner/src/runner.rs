@@ -4,12 +4,14 @@ use std::{collections::BTreeMap, io, path::PathBuf};
 
 use agents_crdt::job::{Action, Refusal, Sandbox, Spec};
 use agents_log::{blob::Blobs, files};
-use agents_providers::{Installed, Launch, Settings, Unavailable};
+use agents_profiles::Source;
+use agents_providers::{Launch, Settings};
 use agents_shared::JobId;
 
 use crate::{
-    Permit, Policy, Rules, Run, Stream, Taken,
+    Outfit, Permit, Policy, Rules, Run, Stream, Taken, Unfit,
     fence::Allowance,
+    profile::{self, Variables},
     review::{self, Charter},
     sandbox,
     workspace::{self, Workspace},
@@ -22,6 +24,8 @@ pub struct Places {
     pub jobs: PathBuf,
     /// Holds a cache for each project.
     pub caches: PathBuf,
+    /// The node's state, with the logins of its profiles.
+    pub data: PathBuf,
     /// The node's own folders, which no sandboxed job may see.
     pub private: Vec<PathBuf>,
     /// Where the user's toolchains and logins are.
@@ -80,21 +84,18 @@ impl Runner {
     }
 
     /// Takes a job for good. A refusal for lack of something leaves it untaken, so that it can be
-    /// approved again once that is put right.
+    /// approved again once that is put right. `config` and `secrets` are those that it names.
     pub fn take(
         &mut self,
         permit: Permit,
+        config: Option<&Source>,
+        secrets: Variables,
         policy: &Policy,
         review: &review::Settings,
         providers: &BTreeMap<String, Settings>,
     ) -> Result<Run, Refusal> {
         let unable = |why: &dyn std::fmt::Display| Refusal::Unable(why.to_string());
         let spec = permit.spec();
-        if spec.profile.is_some() || spec.config.is_some() || !spec.secrets.is_empty() {
-            return Err(unable(
-                &"it names a profile, a configuration or secrets, which this release cannot provide",
-            ));
-        }
         let mut commits = spec.repository.iter().flat_map(|repository| {
             let progress =
                 repository.progress.iter().flat_map(|it| it.head.iter().chain([&it.commit]));
@@ -104,6 +105,7 @@ impl Runner {
         if !commits.all(|commit| crate::repository::is_hash(commit)) {
             return Err(unable(&"it does not name its commit by a full hash"));
         }
+        let outfit = Outfit::of(spec, config).map_err(|why| unable(&why))?;
         let rules = policy.rules(spec).map_err(|why| unable(&why))?;
         let charter =
             Charter::new(review, &rules, providers, &self.places).map_err(|why| unable(&why))?;
@@ -115,7 +117,8 @@ impl Runner {
                 .map_err(|why| unable(&format_args!("{why} on its machine; {advice}")))?;
             self.sandbox_works = true;
         }
-        let agent = self.agent(spec, providers).map_err(|why| unable(&why))?;
+        let agent = outfit.variables(&secrets).and_then(|env| self.agent(spec, env, providers));
+        let agent = agent.map_err(|why| unable(&why))?;
         if let Some(Launch { name, .. }) = agent.as_ref().filter(|it| !it.has_cost())
             && rules.cost.is_some()
         {
@@ -126,6 +129,7 @@ impl Runner {
         self.taken
             .add(spec.id())
             .and_then(|()| self.run(spec, rules, agent, Some(charter)))
+            .and_then(|run| run.with_secrets(secrets).equip(&outfit))
             .map_err(|error| unable(&error))
     }
 
@@ -137,20 +141,20 @@ impl Runner {
         providers: &BTreeMap<String, Settings>,
     ) -> io::Result<Run> {
         // The agent is looked up only for the secrets that its conversation may hold.
-        let agent = self.agent(spec, providers).ok().flatten();
+        let agent = self.agent(spec, Variables::new(), providers).ok().flatten();
         self.run(spec, policy.rules(spec).map_err(io::Error::other)?, agent, None)
     }
 
     fn agent(
         &self,
         spec: &Spec,
+        variables: Variables,
         providers: &BTreeMap<String, Settings>,
-    ) -> Result<Option<Launch>, Unavailable> {
+    ) -> Result<Option<Launch>, Unfit> {
         let Action::Agent { provider, model, .. } = &spec.action else { return Ok(None) };
         let settings = providers.get(provider).cloned().unwrap_or_default();
-        let Places { user_home, search_path, .. } = &self.places;
-        let installed = Installed::find(provider, &settings, user_home, search_path.as_ref())?;
-        installed.launch(model.as_deref()).map(Some)
+        let (model, profile) = (model.as_deref(), spec.profile.as_deref());
+        profile::launch(provider, model, profile, variables, settings, &self.places).map(Some)
     }
 
     /// Without a `charter`, it is only wound up.
@@ -167,6 +171,7 @@ impl Runner {
             workspace,
             agent,
             rules,
+            secrets: Default::default(),
             blobs: self.blobs.clone(),
             interrupted: charter.is_none(),
             charter: charter.unwrap_or_default(),

@@ -16,6 +16,7 @@ mod environment;
 mod own_program;
 
 use std::{
+    collections::BTreeMap,
     ffi::OsStr,
     io,
     path::{Path, PathBuf},
@@ -41,7 +42,7 @@ use crate::{
 /// Where a sandboxed job finds its folders, whatever the machine.
 const INSIDE: &str = "/agents";
 /// An agent's configuration folder, in the job's home.
-const AGENT: &str = ".agent";
+pub(crate) const AGENT: &str = ".agent";
 const SOCKETS: &str = "sockets";
 const CARGO: &str = ".cargo";
 const PROGRAM: &str = "agents";
@@ -55,6 +56,8 @@ pub(crate) struct Workspace {
     pub(crate) registries: Vec<Target>,
     /// The same folder as the job sees it.
     pub(crate) seen_as: PathBuf,
+    /// The vault's values that its spec names.
+    pub(crate) secrets: BTreeMap<String, String>,
     sandbox: Option<Bubblewrap>,
     env: Environment,
 }
@@ -121,6 +124,7 @@ impl Workspace {
             unpacked: Cache::among(&places.caches),
             registries: registries.hosts,
             seen_as,
+            secrets: BTreeMap::new(),
             sandbox,
             env,
         })
@@ -137,6 +141,14 @@ impl Workspace {
         let (mut command, folder) =
             (self.command(&launch.program), self.seen_as.join("home").join(AGENT));
         command.args(&launch.args).envs(&launch.env).env(&launch.home_variable, folder);
+        command
+    }
+
+    /// Adds the job's secrets to a command that its spec asks for. The node's own commands get none.
+    pub(crate) fn entrust(&self, mut command: Command) -> Command {
+        for (name, value) in &self.secrets {
+            command.env(format!("{}{name}", init::SECRET_PREFIX), value);
+        }
         command
     }
 

@@ -58,6 +58,7 @@ impl Args {
             checks.require("sync", sync(shell));
             checks.require("log", log(shell));
             checks.require("approver", approver(shell));
+            checks.prefer("published", published(shell));
             of_status(&mut checks, &shell.call(&Inspect {})?);
             // A machine that runs no jobs needs no sandbox. If the config is at fault, that is listed.
             let sandbox = shell.call_long("Testing the sandbox", &TestSandbox {});
@@ -135,6 +136,12 @@ fn log(shell: &mut Shell) -> Result<String> {
     ]
     .concat()
     .join("; "))
+}
+
+fn published(shell: &mut Shell) -> Result<String> {
+    let status = shell.call(&agents_api::config::Inspect {})?;
+    let fine = status.applied.map_or("nothing yet".into(), |id| format!("snapshot {}", id.short()));
+    status.problem.map_or(Ok(fine), Err)
 }
 
 fn approver(shell: &mut Shell) -> Result<String> {

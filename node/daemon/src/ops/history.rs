@@ -11,6 +11,7 @@ use agents_api::{
 use agents_crdt::{
     Event, Ledger, Reader,
     job::{JobEvent, Step},
+    secret::Signed,
 };
 use agents_log::{
     Entry, Position, Replica, now,
@@ -119,6 +120,10 @@ pub(super) fn line(ledger: &Ledger, replica: &Replica, position: Position, entry
                             receipt.progress
                         ),
                     ),
+                    Event::Config(snapshot) => {
+                        ("config", format!("posted snapshot {}", snapshot.id().short()))
+                    }
+                    Event::Secret(signed) => ("secret", describe_secret(&signed, name)),
                     Event::Job(event) => {
                         subject = Some(event.job().to_string());
                         ("job", describe_job(&event, name))
@@ -181,6 +186,16 @@ fn describe_control(control: &Control, name: impl Fn(&PublicKey) -> String) -> S
             Action::Erase(_) => "erased a record".into(),
         },
     }
+}
+
+/// Any node can write such an event, so this does not say that it took effect.
+fn describe_secret(signed: &Signed, name: impl Fn(&PublicKey) -> String) -> String {
+    let Signed { version, approval } = signed;
+    let change = match version.value {
+        Some(_) => format!("for {}", Vec::from_iter(version.holders().map(name)).join(", ")),
+        None => "deleted".into(),
+    };
+    format!("passed on a signature by {:?}: {} {change}", approval.approver, version.name)
 }
 
 fn describe_job(event: &JobEvent, name: impl Fn(&PublicKey) -> String) -> String {

@@ -13,11 +13,12 @@ use agents_crdt::{
     record::Kind,
 };
 use agents_log::{blob::Blob, now};
+use agents_runner::Outfit;
 use agents_shared::{Digest, Incarnation, JobId, limits};
 use tokio::task::block_in_place;
 
 use super::{Perform, job, presence::presence, repository::repository};
-use crate::{config::Config, node::Node};
+use crate::{config::Config, node::Node, snapshots};
 
 /// What an agent is told when its conversation is resumed with nothing new to say.
 const GO_ON: &str = "You were interrupted, and are now in a new copy of the repository with your \
@@ -32,12 +33,17 @@ impl Perform for Propose {
         check(&self)?;
         let target = choose(node, self.node.clone(), &self.action, self.terms.sandbox).await?;
         check_provider(node, &target, &self.action).await?;
+        let (config, files) = match self.profile {
+            Some(_) => Some(snapshots::job::latest(node).await?).unzip(),
+            None => (None, None),
+        };
         block_in_place(|| {
             let find_task = |task| {
                 node.read(|ledger, replica| ledger.reader(replica, now()).id(Kind::Task, task))
             };
             let (task, incarnation) =
                 (self.task.as_deref().map(find_task).transpose()?, incarnation(node, &target)?);
+            let secrets = super::vault::names_for_spec(node, self.secrets)?;
             let role = self.role.as_ref().map(|it| cast(node, it, &self.action)).transpose()?;
             let conversation = self.conversation.map(|packed| {
                 Result::Ok(Conversation {
@@ -46,7 +52,7 @@ impl Perform for Propose {
                 })
             });
             let proposed_at = now();
-            let spec = Spec {
+            let mut spec = Spec {
                 space: node.here.space,
                 nonce: Digest::random(&mut rand::rng()),
                 target: target.key,
@@ -58,13 +64,16 @@ impl Perform for Propose {
                 conversation: conversation.transpose()?,
                 task,
                 role,
-                profile: None,
-                config: None,
-                secrets: Vec::new(),
+                profile: self.profile,
+                config,
+                secrets,
                 terms: self.terms,
                 proposed_at,
                 expires_at: proposed_at + self.expires_in,
             };
+            // What its machine would refuse it for is better heard now.
+            let needed = Outfit::of(&spec, files.as_ref())?.secrets;
+            spec.secrets = super::vault::names_for_spec(node, [spec.secrets, needed].concat())?;
             match self.role.and_then(|casting| casting.resumes) {
                 Some(previous) => write(node, as_next(node, spec, previous, &target)?),
                 None => write(node, spec),
@@ -126,6 +135,7 @@ fn as_next(node: &Node, fresh: Spec, previous: JobId, target: &node::Node) -> Re
             "start it anew with --fresh",
         ));
     }
+    next.secrets = fresh.secrets;
     Ok(Spec { task: fresh.task, terms: fresh.terms, expires_at: fresh.expires_at, ..next })
 }
 

@@ -1,9 +1,10 @@
 use agents_api::{
     Failure, Result,
+    config::Heads,
     form::Form,
     job::{Approval, Approve, Deliver, Job, ReadSpec, Show, Spec, Status},
     node::Probe,
-    roster, team,
+    roster, team, vault,
 };
 use agents_log::now;
 use agents_shared::{SigningKey, text};
@@ -38,6 +39,12 @@ impl Proposal {
         let teams = Vec::from_iter(teams.into_iter().flatten().map(Into::into));
         shell.show(&Form::of_spec(&spec, &job.node, &teams));
         warn_if_unable(shell, &spec, &job.node);
+        if let Some(config) = spec.config
+            && !shell.call(&Heads {})?.contains(&config)
+        {
+            let id = config.short();
+            shell.warn(format_args!("its config is not the latest; see `agents config diff {id}`"));
+        }
         Ok(Self(spec))
     }
 
@@ -87,7 +94,15 @@ fn send(shell: &mut Shell, approved: &Job) -> Result<()> {
 
 /// It can still be approved: the machine may be put right before the job reaches it.
 fn warn_if_unable(shell: &mut Shell, spec: &Spec, machine: &str) {
-    let Some(provider) = spec.action.provider() else { return };
+    let known = spec.secrets.first().and_then(|_| shell.call(&vault::List {}).ok());
+    for vault::Secret { name, present, .. } in known.into_iter().flatten() {
+        if spec.secrets.contains(&name) && !present.nodes.iter().any(|it| it.is(&spec.target)) {
+            let step = format!("agents vault grant {name} {machine}");
+            shell.warn(format_args!("{machine} would refuse it now; first run `{step}`"));
+        }
+    }
+    // A machine tells only of its usual logins.
+    let Some(provider) = spec.action.provider().filter(|_| spec.profile.is_none()) else { return };
     let presence = shell.call(&Probe { name: Some(spec.target.to_string()) }).ok().flatten();
     if let Some(obstacle) = presence.and_then(|it| it.obstacle(Some(provider), false)) {
         shell.warn(format_args!("{machine} would refuse it now: {obstacle}"));

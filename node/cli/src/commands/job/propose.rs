@@ -26,6 +26,9 @@ pub(crate) struct Args {
     /// The agent's model, in place of its default
     #[arg(long, requires = "provider")]
     model: Option<String>,
+    /// Run with this profile's login on that machine, and its published instructions and skills
+    #[arg(long, value_name = "NAME", requires = "provider")]
+    profile: Option<String>,
     #[command(flatten)]
     conditions: Conditions,
     #[command(flatten)]
@@ -68,6 +71,9 @@ pub(crate) struct Conditions {
     /// Let it reach this host unasked, such as `example.org` or `*.example.org`; may be repeated
     #[arg(long, value_name = "HOST", value_parser = domain)]
     allow_domain: Vec<String>,
+    /// Give it this secret of the vault as a variable; may be repeated
+    #[arg(long, value_name = "NAME")]
+    secret: Vec<String>,
     /// Give it no network, but for its agent's model
     #[arg(long, conflicts_with_all = ["no_sandbox", "open_network", "allow_domain"])]
     no_network: bool,
@@ -96,7 +102,7 @@ impl Args {
             .repo
             .map(|dir| self.pushing.pack(&shell.home, &dir, scratch.path()))
             .transpose()?;
-        let job = shell.call(&Propose { repository, ..proposal })?;
+        let job = shell.call(&Propose { repository, profile: self.profile, ..proposal })?;
         drop((scratch, progress));
         conclude(shell, &job, signer)
     }
@@ -132,6 +138,8 @@ impl Conditions {
             conversation: None,
             task,
             role: None,
+            secrets: self.secret,
+            profile: None,
             terms,
             expires_in,
         })

@@ -1,5 +1,6 @@
 use agents_api::{
     Failure, Hint, Result,
+    config::Heads,
     node::List,
     roster::{Introduce, Read},
     sync::Now,
@@ -29,8 +30,9 @@ impl Args {
         let (roster, introduction, runtime) =
             (shell.call(&Read {})?, shell.call(&Introduce {})?, runtime()?);
         let socket = Config::load(&shell.home)?.network.dialing_socket();
+        let config = shell.call(&Heads {})?;
         let invitation =
-            runtime.block_on(Invitation::open(&roster, &introduction.relays, socket))?;
+            runtime.block_on(Invitation::open(&roster, config, &introduction.relays, socket))?;
         let ticket = invitation.ticket.to_string();
         shell.print(&json!({ "ticket": ticket }), || ticket.clone())?;
         // A window shows the whole command.
