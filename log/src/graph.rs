@@ -80,6 +80,18 @@ impl Graph {
         &self.parents[start as usize..self.parents_end[at as usize] as usize]
     }
 
+    /// Whether `later` descends from `earlier`. It may visit every entry between the two.
+    pub fn descends(&self, later: Position, earlier: Position) -> bool {
+        let mut frontier = BTreeSet::from([later]);
+        while let Some(at) = frontier.pop_last().filter(|at| *at > earlier) {
+            if self.parents(at).contains(&earlier) {
+                return true;
+            }
+            frontier.extend(self.parents(at));
+        }
+        false
+    }
+
     /// The latest entries that count, newest first.
     pub fn tips(&self) -> impl Iterator<Item = Position> {
         self.tips.iter().rev().copied()

@@ -28,6 +28,10 @@ pub const NAME: usize = 128;
 pub const NOTE: usize = 64 << 10;
 /// Fields, labels, steps and other items that one command may set on a record.
 pub const CHANGES: usize = 1000;
+/// Bytes in a secret.
+pub const SECRET: usize = 32 << 10;
+/// Secrets of one job. Together they must fit in a process's environment.
+pub const JOB_SECRETS: usize = 32;
 
 /// How long a claim on a task lasts, unless it says otherwise.
 pub const CLAIM_DEFAULT: Millis = 60 * MINUTE;

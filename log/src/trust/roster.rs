@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use agents_shared::{EntryId, PublicKey};
 
-use super::{Action, Standing, Statement, TrustError};
+use super::{Action, Approver, Person, Standing, Statement, TrustError};
 use crate::{Entry, ErasureSecret};
 
 /// A statement that was authorized in its own past.
@@ -50,6 +50,31 @@ impl Roster {
     /// Whether this entry is a statement that this roster holds.
     pub fn contains(&self, id: &EntryId) -> bool {
         self.statements.contains_key(id)
+    }
+
+    /// The statements that ended `approver`'s right to sign for `person`: revocations of it or of its
+    /// machine, and resets that leave it out. There are none if it never had that right.
+    pub fn dismissals(&self, person: &Person, approver: &PublicKey) -> Vec<EntryId> {
+        let own = || self.statements.values().filter(|stated| stated.statement.person == *person);
+        let appoints = |stated: &Stated| -> Option<Approver> {
+            let named = match &stated.statement.action {
+                Action::AddApprover(one) => std::slice::from_ref(one),
+                Action::Reset { approvers, .. } => approvers,
+                _ => &[],
+            };
+            named.iter().copied().find(|it| it.key == *approver)
+        };
+        let appointments = Vec::from_iter(own().filter_map(|it| Some((it, appoints(it)?))));
+        let falls_with = |key: &PublicKey| {
+            key == approver || appointments.iter().any(|(_, it)| it.machine == Some(*key))
+        };
+        let dismisses = |stated: &&Stated| match &stated.statement.action {
+            _ if appointments.iter().any(|(later, _)| later.past.contains(&stated.id)) => false,
+            Action::Revoke(keys) => keys.iter().any(falls_with),
+            Action::Reset { .. } => appoints(stated).is_none(),
+            _ => false,
+        };
+        own().filter(|_| !appointments.is_empty()).filter(dismisses).map(|it| it.id).collect()
     }
 
     /// The statements that no other supersedes, among those for which `include` holds.

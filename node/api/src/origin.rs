@@ -29,6 +29,8 @@ pub struct Origin {
     pub dir: Option<OsString>,
     /// The project that [`Self::PROJECT`] names, which outweighs the directory.
     pub project: Option<String>,
+    /// The profile that [`Self::PROFILE`] names, which limits the secrets that open.
+    pub profile: Option<String>,
     /// What an agent calls itself.
     pub agent: Option<String>,
 }
@@ -36,10 +38,14 @@ pub struct Origin {
 impl Origin {
     /// The variable that names a project.
     pub const PROJECT: &str = "AGENTS_PROJECT";
+    /// The variable that names the profile which an agent was launched with.
+    pub const PROFILE: &str = "AGENTS_PROFILE";
 
     /// This process, as a command.
     pub fn here() -> Self {
-        let project = std::env::var(Self::PROJECT).ok().filter(|name| !name.is_empty());
-        Self { dir: std::env::current_dir().ok().map(Into::into), project, ..Self::default() }
+        let [project, profile] = [Self::PROJECT, Self::PROFILE]
+            .map(|variable| std::env::var(variable).ok().filter(|name| !name.is_empty()));
+        let dir = std::env::current_dir().ok().map(Into::into);
+        Self { dir, project, profile, ..Self::default() }
     }
 }

@@ -17,6 +17,7 @@ use std::{
 };
 
 use agents_api::{Caller, Home, Origin, Result, job::Role};
+use agents_providers::Secrets;
 use agents_shared::RecordId;
 use parking_lot::Mutex;
 use tokio::sync::watch;
@@ -56,6 +57,8 @@ pub(crate) struct Peer {
     pub(crate) pid: Option<i32>,
     /// For a job: the member that its signed spec names, which is all that it can be.
     pub(crate) role: Option<Role>,
+    /// For a job: what is masked in its messages.
+    pub(crate) secrets: Secrets,
 }
 
 /// Counts as listening for some members until it is dropped.
@@ -134,11 +137,12 @@ impl Post {
 impl Peer {
     /// Where a job's requests come from, whatever they say.
     pub(crate) const JOB: Origin =
-        Origin { caller: Caller::Job, dir: None, project: None, agent: None };
+        Origin { caller: Caller::Job, dir: None, project: None, profile: None, agent: None };
 
     pub(crate) fn new(node: Arc<Node>, pid: Option<i32>, role: Option<Role>) -> Self {
         static NUMBERS: AtomicU64 = AtomicU64::new(0);
-        Self { node, number: NUMBERS.fetch_add(1, Ordering::Relaxed), pid, role }
+        let number = NUMBERS.fetch_add(1, Ordering::Relaxed);
+        Self { node, number, pid, role, secrets: Secrets::default() }
     }
 
     pub(crate) fn put_back(&self) {

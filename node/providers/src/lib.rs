@@ -19,6 +19,6 @@ pub use self::{
     happening::Happening,
     launch::{Installed, Launch, NAMES, Settings, Unavailable, asks_about},
     loan::Loan,
-    secrets::Secrets,
+    secrets::{Secrets, Sieve},
     vendor::Vendor,
 };

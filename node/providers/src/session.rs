@@ -46,7 +46,12 @@ impl Session {
 
     /// The same, with these left out wherever they were printed.
     pub fn without(mut self, secrets: &crate::Secrets) -> Self {
-        self.files.values_mut().for_each(|content| *content = secrets.mask(content));
+        for (path, content) in &mut self.files {
+            *content = match path.ends_with(".json") || path.ends_with(".jsonl") {
+                true => secrets.mask_json_file(content),
+                false => secrets.mask(content),
+            };
+        }
         self
     }
 

@@ -4,7 +4,7 @@ use std::{io, os::unix::net::UnixListener, process::Command, sync::Arc};
 
 use agents_crdt::job::{Ending, Role, Spec, Step};
 use agents_log::blob::{Blob, Blobs};
-use agents_providers::{Happening, Launch};
+use agents_providers::{Happening, Launch, Secrets};
 use tokio::sync::watch;
 
 use crate::{
@@ -21,8 +21,13 @@ pub trait Clerk: Send + Sync {
     fn note(&self, step: Step) -> io::Result<()>;
     /// The answers to its requests, as they come and go.
     fn answers(&self) -> watch::Receiver<Answers>;
-    /// Seats it in its role, and lets it send as that member through `socket`.
-    fn mailbox(&self, role: Role, socket: UnixListener) -> io::Result<Box<dyn Mailbox>>;
+    /// Seats it in its role, and lets it send as that member through `socket`, with `secrets` masked.
+    fn mailbox(
+        &self,
+        role: Role,
+        secrets: Secrets,
+        socket: UnixListener,
+    ) -> io::Result<Box<dyn Mailbox>>;
     /// Writes its ending. The clone is removed only if this returns true, to say that it is durable.
     fn end(&self, ending: Ending) -> bool;
 }
@@ -32,7 +37,7 @@ pub(crate) struct Context {
     pub(crate) rules: Rules,
     pub(crate) workspace: Workspace,
     pub(crate) agent: Option<Launch>,
-    pub(crate) secrets: agents_providers::Secrets,
+    pub(crate) secrets: Secrets,
     pub(crate) output: Output,
     pub(crate) transcript: Transcript,
     pub(crate) blobs: Blobs,
@@ -43,7 +48,7 @@ pub(crate) struct Context {
 impl Context {
     /// Adds to the transcript and the output.
     pub(crate) fn record(&self, happening: &Happening) {
-        self.transcript.record(happening, &self.output);
+        self.transcript.record(&self.secrets.mask_happening(happening), &self.output);
     }
 
     /// Tells whoever reads the job's output what the node did.

@@ -1,6 +1,6 @@
 //! This node's jobs, read straight from the log. The view is a cache, and must not decide what runs.
 //!
-//! Job events are exactly the entries flagged must-understand, so only those are read.
+//! Job events are flagged must-understand, so only entries with that flag are read.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -28,6 +28,9 @@ use crate::process::Family;
 
 /// The first argument that makes `agents` an init.
 pub const COMMAND: &str = "job-init";
+/// Comes before a secret's name until the init takes it off, so that one called `LD_PRELOAD` or `PATH`
+/// means nothing to bubblewrap or to the init itself.
+pub(crate) const SECRET_PREFIX: &str = "AGENTS_SECRET_";
 /// The proxy's socket. One that is named by an address appears at that address.
 pub(crate) const PROXY_SOCKET: &str = "proxy";
 /// How long processes have after SIGTERM, in which an agent saves its session.
@@ -53,6 +56,11 @@ pub fn main(mut args: impl Iterator<Item = OsString>) -> ExitCode {
     let mut command = Command::new(&program);
     // In a group of its own, a script's `kill 0` spares the init.
     command.args(args).process_group(0);
+    for (carried_as, value) in std::env::vars_os() {
+        if let Some(name) = carried_as.to_str().and_then(|it| it.strip_prefix(SECRET_PREFIX)) {
+            command.env_remove(&carried_as).env(name, value);
+        }
+    }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let ended = runtime.and_then(|runtime| runtime.block_on(supervise(sockets.as_ref(), command)));
     ExitCode::from(ended.unwrap_or_else(|error| {

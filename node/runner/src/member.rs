@@ -39,7 +39,7 @@ pub(crate) async fn serve(
     prompt: &str,
 ) -> io::Result<Ending> {
     let socket: UnixListener = job.workspace.listen(SOCKET)?.into_std()?;
-    let mailbox = job.clerk.mailbox(role, socket)?;
+    let mailbox = job.clerk.mailbox(role, job.secrets.clone(), socket)?;
     let mut prompt = format!("{prompt}\n\n{}", briefing(job, &*mailbox));
     loop {
         // A failure comes up again below, where it can end the job.

@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use agents_providers::Secrets;
+use agents_providers::{Secrets, Sieve};
 use agents_shared::limits;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt};
@@ -39,6 +39,12 @@ pub(crate) struct Output {
     tail: RefCell<Vec<u8>>,
 }
 
+/// One pipe's way into an [`Output`], on which secrets are masked. Dropping it ends the stream.
+pub(crate) struct Inlet<'a> {
+    output: &'a Output,
+    sieve: Sieve,
+}
+
 impl Output {
     pub(crate) fn open(job_dir: &Path, stream: Stream) -> io::Result<Self> {
         let file = fs_err::OpenOptions::new()
@@ -49,13 +55,17 @@ impl Output {
         Ok(Self { file, secrets: Secrets::default(), size, tail: RefCell::default() })
     }
 
+    /// Has its inlets mask these.
     pub(crate) fn without(self, secrets: &Secrets) -> Self {
         Self { secrets: secrets.clone(), ..self }
     }
 
-    /// A job goes on even if its output cannot be kept.
-    pub(crate) fn write(&self, bytes: &[u8]) {
-        let bytes = &self.secrets.mask(bytes)[..];
+    pub(crate) fn inlet(&self) -> Inlet<'_> {
+        Inlet { output: self, sieve: self.secrets.sieve() }
+    }
+
+    /// Adds what is masked already. A job goes on even if its output cannot be kept.
+    pub(crate) fn append(&self, bytes: &[u8]) {
         let before = self.size.replace(self.size.get() + bytes.len() as u64);
         let kept = match (before <= limits::JOB_OUTPUT, self.size.get() <= limits::JOB_OUTPUT) {
             (true, true) => bytes,
@@ -73,13 +83,6 @@ impl Output {
         tail.drain(..excess);
     }
 
-    pub(crate) async fn drain(&self, mut pipe: impl AsyncRead + Unpin) {
-        let mut buffer = vec![0; 64 << 10];
-        while let Ok(count @ 1..) = pipe.read(&mut buffer).await {
-            self.write(&buffer[..count]);
-        }
-    }
-
     /// What happened, followed by the last thing that was printed.
     pub(crate) fn explain(&self, what: impl std::fmt::Display) -> String {
         match self.last_line() {
@@ -95,5 +98,24 @@ impl Output {
             .last()
             .unwrap_or_default()
             .to_owned()
+    }
+}
+
+impl Inlet<'_> {
+    pub(crate) fn write(&mut self, bytes: &[u8]) {
+        self.output.append(&self.sieve.pass(bytes));
+    }
+
+    pub(crate) async fn drain(&mut self, mut pipe: impl AsyncRead + Unpin) {
+        let mut buffer = vec![0; 64 << 10];
+        while let Ok(count @ 1..) = pipe.read(&mut buffer).await {
+            self.write(&buffer[..count]);
+        }
+    }
+}
+
+impl Drop for Inlet<'_> {
+    fn drop(&mut self) {
+        self.output.append(&self.sieve.finish());
     }
 }

@@ -15,7 +15,7 @@ use tokio::{net::unix::pipe, process::Child};
 pub(crate) use self::family::Family;
 use crate::{
     init::{GLANCE, GRACE, KILL_TIME},
-    output::Output,
+    output::{Inlet, Output},
     sandbox,
 };
 
@@ -39,7 +39,7 @@ pub(crate) struct Supervised {
 }
 
 /// Dropping it keeps what is left in the pipe, such as what a process said when it was asked to end.
-struct Printed<'a>(pipe::Receiver, &'a Output);
+struct Printed<'a>(pipe::Receiver, Inlet<'a>);
 
 impl Process {
     /// Starts `command`. Without a `stdout` of its own, both its streams share one pipe and so keep their order.
@@ -59,8 +59,8 @@ impl Process {
     /// Waits for the exit, passing what it prints to `output`.
     pub(crate) async fn finish(self, output: &Output) -> io::Result<ExitStatus> {
         let Self { child, printed } = self;
-        let mut printed = Printed(printed, output);
-        let mut drained = std::pin::pin!(output.drain(&mut printed.0));
+        let mut printed = Printed(printed, output.inlet());
+        let mut drained = std::pin::pin!(printed.1.drain(&mut printed.0));
         // Declared last, so that it is dropped while the pipe is still open.
         let mut child = child;
         tokio::select! {

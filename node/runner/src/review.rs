@@ -18,9 +18,9 @@ use agents_shared::{Digest, limits, text};
 use serde_json::{Value, json};
 
 pub(crate) use self::settings::Restrictions;
-pub use self::{asks::Answers, rule::BadRule, settings::Settings};
+pub use self::{asks::Answers, rule::BadRule, settings::Settings, shell::any_command};
 use self::{
-    asks::Asks,
+    asks::{Asks, Use},
     call::{Call, Ground},
     judge::{Judge, Opinion},
     rulebook::{Rulebook, Verdict},
@@ -99,7 +99,8 @@ impl Context {
             Verdict::Review(criteria) => self.escalate(&call, Ok(criteria)).await,
         };
         let Outcome { allowed, by, request } = outcome;
-        let (tool, gist, words) = (text::excerpt(tool, limits::NAME), gist(input), explain(&by));
+        let tool = text::excerpt(&self.secrets.mask_text(tool), limits::NAME);
+        let (gist, words) = (gist(&self.secrets.mask_json(input)), explain(&by));
         self.note_decision(Decision { request, tool, gist, allowed, by }, &words);
         if allowed { Ok(()) } else { Err(format!("Refused: {words}. Go on without it.")) }
     }
@@ -120,20 +121,23 @@ impl Context {
     async fn escalate(&self, call: &Call<'_>, criteria: Result<Vec<&str>, String>) -> Outcome {
         let mut sorted = call.input.clone();
         sorted.sort_all_objects();
-        let (asks, input) = (&self.reviewer.asks, sorted.to_string());
-        if let Some(approver) = asks.standing(self, call.tool, &input) {
+        let (tool, input) = (self.secrets.mask_text(call.tool), self.secrets.mask_json(&sorted));
+        let exact =
+            Digest::derive("agents tool use v1", json!([call.tool, sorted]).to_string().as_bytes());
+        let (asks, wanted) = (&self.reviewer.asks, Use { tool, input, exact });
+        if let Some(approver) = asks.standing(self, &wanted) {
             return Outcome::new(true, approver);
         }
         let opinion = match (criteria, &self.reviewer.charter.judge) {
             (Ok(criteria), Some(judge)) => {
-                judge.opinion(&self.workspace.dir, &criteria, call.tool, &sorted).await
+                judge.opinion(&self.workspace.dir, &criteria, &wanted.tool, &wanted.input).await
             }
             (criteria, _) => Opinion::Ask(criteria.err().unwrap_or("there is no judge".into())),
         };
         match opinion {
             Opinion::Allow(why) => Outcome::new(true, Decider::Judge(why)),
             Opinion::Deny(why) => Outcome::new(false, Decider::Judge(why)),
-            Opinion::Ask(why) => asks.ask(self, call.tool, &input, &why).await,
+            Opinion::Ask(why) => asks.ask(self, &wanted, &why).await,
         }
     }
 

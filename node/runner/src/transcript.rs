@@ -35,12 +35,13 @@ impl Transcript {
         Self { file, session, usage, carried, has_answer }
     }
 
+    /// `happening` is masked already.
     pub(crate) fn record(&self, happening: &Happening, output: &Output) {
         let in_all = self.with_carried(happening);
         let happening = in_all.as_ref().unwrap_or(happening);
         let line = serde_json::to_string(&Line { at: agents_log::now(), happening });
-        self.file.write((line.expect("a happening's keys are strings") + "\n").as_bytes());
-        output.write(tell(happening).unwrap_or_default().as_bytes());
+        self.file.append((line.expect("a happening's keys are strings") + "\n").as_bytes());
+        output.append(tell(happening).unwrap_or_default().as_bytes());
         self.note(happening);
     }
 

@@ -15,6 +15,7 @@ use agents_crdt::{
     task::Change,
 };
 use agents_log::now;
+use agents_providers::Secrets;
 use agents_runner::{Clerk, Mailbox, review::Answers};
 use agents_shared::text;
 use tokio::{runtime::Handle, sync::watch};
@@ -46,8 +47,13 @@ impl Clerk for LogClerk {
         self.answers.clone()
     }
 
-    fn mailbox(&self, role: Role, socket: UnixListener) -> io::Result<Box<dyn Mailbox>> {
-        let seated = Seated::open(&self.node, &self.runtime, &self.spec, role, socket);
+    fn mailbox(
+        &self,
+        role: Role,
+        secrets: Secrets,
+        socket: UnixListener,
+    ) -> io::Result<Box<dyn Mailbox>> {
+        let seated = Seated::open(&self.node, &self.runtime, &self.spec, role, secrets, socket);
         Ok(Box::new(seated.map_err(in_words)?))
     }
 

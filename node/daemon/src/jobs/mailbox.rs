@@ -9,6 +9,7 @@ use agents_api::{
     team::{Identity, Who},
 };
 use agents_crdt::job::{Role, Spec};
+use agents_providers::Secrets;
 use agents_runner::Mailbox;
 use agents_shared::RecordId;
 use tokio::{net::UnixListener, runtime::Handle, task::JoinSet};
@@ -39,9 +40,12 @@ impl Seated {
         runtime: &Handle,
         spec: &Spec,
         role: Role,
+        secrets: Secrets,
         socket: StdListener,
     ) -> Result<Self> {
-        let (peer, origin) = (Arc::new(Peer::new(node.clone(), None, Some(role))), Peer::JOB);
+        let mut peer = Peer::new(node.clone(), None, Some(role));
+        peer.secrets = secrets;
+        let (peer, origin) = (Arc::new(peer), Peer::JOB);
         let (call, agent) = (Call::new(&peer, &origin)?, spec.action.provider());
         let identity = identify(&call, &call.lineage(), &Who::default())?.remove(0);
         let name = &identity.member.name;

@@ -27,6 +27,7 @@ impl Answer for Send {
         if call.peer.role.is_some() && !self.links.is_empty() {
             return Err(Failure::new("a job cannot link a task or a note", "name it in the text"));
         }
+        self.body = call.peer.secrets.mask_text(&self.body);
         let answered = self
             .reply_to
             .as_ref()

@@ -28,8 +28,17 @@ pub type Answers = BTreeMap<Digest, Answer>;
 #[derive(Default)]
 pub(super) struct Asks(RefCell<Vec<Rc<Ask>>>);
 
+/// A use of a tool as it leaves the run, with secrets masked.
+pub(super) struct Use {
+    pub(super) tool: String,
+    pub(super) input: Value,
+    /// A hash of it unmasked, so that an answer about one secret does not cover another. It stays here.
+    pub(super) exact: Digest,
+}
+
 struct Ask {
     id: Digest,
+    exact: Digest,
     request: Request,
     /// The expiry once more, on a clock that cannot be set back.
     deadline: Instant,
@@ -43,10 +52,10 @@ impl Asks {
     }
 
     /// The approver whose signature for the rest of the job covers this use, as long as it stands.
-    pub(super) fn standing(&self, job: &Context, tool: &str, input: &str) -> Option<Decider> {
+    pub(super) fn standing(&self, job: &Context, wanted: &Use) -> Option<Decider> {
         let (asks, answers) = (self.0.borrow(), job.clerk.answers());
         let mut alike =
-            asks.iter().filter(|ask| ask.is_for(tool, input) && ask.settled.get() != Some(false));
+            asks.iter().filter(|ask| ask.exact == wanted.exact && ask.settled.get() != Some(false));
         alike.find_map(|ask| match answers.borrow().get(&ask.id)? {
             Answer::Allowed { approver, scope: Scope::Job, .. } => {
                 Some(Decider::Approver(*approver, Scope::Job))
@@ -56,9 +65,9 @@ impl Asks {
     }
 
     /// Returns once a person has answered, or the time is up.
-    pub(super) async fn ask(&self, job: &Context, tool: &str, input: &str, why: &str) -> Outcome {
+    pub(super) async fn ask(&self, job: &Context, wanted: &Use, why: &str) -> Outcome {
         loop {
-            let ask = match self.find_or_open(job, tool, input, why) {
+            let ask = match self.find_or_open(job, wanted, why) {
                 Ok(ask) => ask,
                 Err(why) => return Outcome::new(false, Decider::Policy(why)),
             };
@@ -77,16 +86,11 @@ impl Asks {
         }
     }
 
-    fn find_or_open(
-        &self,
-        job: &Context,
-        tool: &str,
-        input: &str,
-        why: &str,
-    ) -> Result<Rc<Ask>, String> {
+    fn find_or_open(&self, job: &Context, wanted: &Use, why: &str) -> Result<Rc<Ask>, String> {
+        let (tool, input) = (&wanted.tool, wanted.input.to_string());
         let (mut asks, answers) = (self.0.borrow_mut(), job.clerk.answers());
         let open = asks.iter().filter(|ask| ask.is_open());
-        if let Some(ask) = open.clone().find(|ask| ask.is_for(tool, input)) {
+        if let Some(ask) = open.clone().find(|ask| ask.exact == wanted.exact) {
             return Ok(ask.clone());
         }
         let unanswered = open.filter(|ask| !answers.borrow().contains_key(&ask.id)).count();
@@ -102,7 +106,7 @@ impl Asks {
         let request = Request {
             nonce: Digest::random(&mut rand::rng()),
             tool: tool.into(),
-            input: input.into(),
+            input,
             why: why.into(),
             asked_at,
             expires_at: asked_at + time.as_millis() as Millis,
@@ -111,22 +115,19 @@ impl Asks {
         noted.map_err(|error| format!("nobody can be asked: {error}"))?;
         let (id, deadline) = (request.id(), Instant::now() + time);
         let (job_id, short) = (job.spec.job().short(), id.short());
-        let gist = super::gist(&serde_json::from_str::<Value>(input).unwrap_or_default());
+        let gist = super::gist(&wanted.input);
         job.notice(format!(
             "waiting for an answer to {tool} {gist}: `agents job allow {job_id} {short}` or \
              `agents job deny {job_id} {short}`"
         ));
-        let ask = Rc::new(Ask { id, request, deadline, settled: Cell::default() });
+        let ask =
+            Rc::new(Ask { id, exact: wanted.exact, request, deadline, settled: Cell::default() });
         asks.push(ask.clone());
         Ok(ask)
     }
 }
 
 impl Ask {
-    fn is_for(&self, tool: &str, input: &str) -> bool {
-        self.request.tool == tool && self.request.input == input
-    }
-
     fn is_open(&self) -> bool {
         self.settled.get().is_none() && self.left().is_some()
     }

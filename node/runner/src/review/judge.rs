@@ -180,7 +180,7 @@ async fn run(room: &Workspace, launch: &Launch, question: &str) -> io::Result<St
     let (_, status) =
         tokio::try_join!(stdout.read_to_end(&mut printed), process.finish(&complaints))?;
     if !status.success() {
-        complaints.write(&printed);
+        complaints.append(&printed);
         return Err(io::Error::other(complaints.explain(format_args!("it ended with {status}"))));
     }
     Ok(String::from_utf8_lossy(&printed).into())
