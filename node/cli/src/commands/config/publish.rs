@@ -17,9 +17,8 @@ use crate::{commands::profile, secrets::Signer, shell::Shell};
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Why, for `agents config history`
-    #[arg(long, short, value_name = "TEXT", default_value = "", value_parser = note)]
-    #[arg(hide_default_value = true)]
-    message: String,
+    #[arg(long, short, value_name = "TEXT", value_parser = note)]
+    message: Option<String>,
     /// End a fork: this folder takes the place of all its sides
     #[arg(long)]
     settle: bool,
@@ -41,7 +40,7 @@ impl Args {
                 "start one with `agents init`",
             ));
         }
-        publish(shell, &signer, &status, &source, self.message)
+        publish(shell, &signer, &status, &source, self.message.unwrap_or_default())
     }
 }
 
