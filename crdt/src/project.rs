@@ -74,6 +74,12 @@ impl Reader<'_> {
         self.to_project(self.find(Kind::Project, &id.to_string())?)
     }
 
+    /// The name of the project of the caller's folder, if that has one.
+    pub fn name_of_project_here(&self) -> Result<Option<String>, Error> {
+        let Some(id) = self.projects_here()?.into_iter().next() else { return Ok(None) };
+        self.name_of_project(&self.find(Kind::Project, &id.to_string())?).map(Some)
+    }
+
     /// The records in the project that `name` stands for, or for `none` those in no project.
     pub(crate) fn in_project(&self, kind: Kind, name: &str) -> Result<RoaringBitmap, Error> {
         Ok(match means_none(name) {

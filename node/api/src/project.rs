@@ -8,6 +8,7 @@ crate::operations! {
     "project.add": Add => Project, for Cli;
     "project.edit": Edit => Project, for Cli;
     "project.show": Show => Project, for Cli, Mcp;
+    "project.here": Here => Option<String>, for Cli;
     "project.list": List => Vec<Project>, for Cli, Mcp, Console;
 }
 
@@ -30,6 +31,10 @@ pub struct Show {
     /// Which.
     pub name: String,
 }
+
+/// The name of the project of the caller's folder, if that has one.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Here {}
 
 /// Lists projects by name.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

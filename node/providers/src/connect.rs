@@ -5,6 +5,7 @@
 //! worked. Removal needs no record, and copes with whatever else has changed since. What it cannot
 //! know, such as whether an empty table was there before, is kept aside (`memo`).
 
+mod connection;
 mod files;
 mod guidance;
 mod json;
@@ -24,6 +25,7 @@ use std::{
 use serde::Serialize;
 use strum::VariantArray;
 
+pub use self::{connection::Connection, trust::trusted_hash, wiring::CODEX_PASSES_ON};
 use self::{
     files::Files,
     memo::Memos,

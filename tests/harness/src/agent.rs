@@ -21,6 +21,8 @@ pub struct Agent {
     pub folder: PathBuf,
     /// Its whole environment. `AGENTS_HOME` is not in it.
     pub env: BTreeMap<String, String>,
+    /// A command that starts it, in place of its own program.
+    pub launcher: Vec<String>,
 }
 
 /// A process with a group of its own, all of which is killed when this is dropped.
@@ -72,7 +74,7 @@ impl Agent {
         let mut env = BTreeMap::from([("HOME".into(), home), ("PATH".into(), path)]);
         env.extend(own.iter().map(|(name, value)| (name.to_string(), value.to_string())));
         env.extend(machine.env.clone());
-        Self { vendor, folder, env }
+        Self { vendor, folder, env, launcher: Vec::new() }
     }
 
     /// The same, and sets the machine's node up to run jobs with it. That leaves `[providers.NAME]`
@@ -110,8 +112,9 @@ impl Agent {
 
     /// The program with its environment, and no arguments yet.
     pub fn command(&self, dir: impl AsRef<Path>) -> Command {
-        let mut command = wrapped(&[], &Self::program(self.vendor));
-        command.envs(&self.env).current_dir(dir);
+        let launcher = self.launcher.first().map(PathBuf::from);
+        let mut command = wrapped(&[], &launcher.unwrap_or_else(|| Self::program(self.vendor)));
+        command.args(self.launcher.iter().skip(1)).envs(&self.env).current_dir(dir);
         command
     }
 

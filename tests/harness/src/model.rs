@@ -34,6 +34,8 @@ pub enum Turn {
     Write(&'static str, &'static str),
     /// Calls a tool of the MCP server `agents`, in the way of whichever agent asks.
     Mcp(&'static str, Value),
+    /// The same for another server, whose name comes first.
+    McpOf(&'static str, &'static str, Value),
     /// Answers this and every later request with an HTTP error and this message.
     Fail(u16, &'static str),
     /// Answers this and every later request as its vendor does when an account is used up.
@@ -43,7 +45,7 @@ pub enum Turn {
 /// A [`Turn`] that is no failure.
 enum Answer {
     Text(&'static str),
-    Call { tool: &'static str, input: Value, is_mcp: bool },
+    Call { tool: &'static str, input: Value, server: Option<&'static str> },
 }
 
 /// One vendor's wire format.
@@ -156,7 +158,7 @@ impl Script {
             _ if !is_turn => Turn::Say("ok"),
             _ => self.turns.pop_front().unwrap_or(Turn::Fail(400, "the script has no more turns")),
         };
-        let own = |(tool, input)| Answer::Call { tool, input, is_mcp: false };
+        let own = |(tool, input)| Answer::Call { tool, input, server: None };
         let answer = match turn {
             Turn::Say(text) => Answer::Text(text),
             Turn::Aside(_) => return StatusCode::BAD_REQUEST.into_response(),
@@ -164,7 +166,8 @@ impl Script {
             Turn::Run(command) => own((api.run)(&command)),
             Turn::Write(path, content) => own((api.write)(path, content)),
             Turn::Exhausted => return exhausted(),
-            Turn::Mcp(tool, input) => Answer::Call { tool, input, is_mcp: true },
+            Turn::Mcp(tool, input) => Answer::Call { tool, input, server: Some("agents") },
+            Turn::McpOf(server, tool, input) => Answer::Call { tool, input, server: Some(server) },
             Turn::Fail(status, message) => {
                 // Every vendor finds the message here.
                 let error = json!({ "type": "invalid_request_error", "message": message });

@@ -1,6 +1,6 @@
 use agents_api::{
     Result,
-    project::{Add, Edit, List, Project, Show},
+    project::{Add, Edit, Here, List, Project, Show},
 };
 
 use super::{Answer, Call};
@@ -21,6 +21,12 @@ impl Answer for Edit {
 impl Answer for Show {
     fn answer(self, call: &Call<'_>) -> Result<Project> {
         call.read(|reader| reader.project(&self.name))
+    }
+}
+
+impl Answer for Here {
+    fn answer(self, call: &Call<'_>) -> Result<Option<String>> {
+        call.read(|reader| reader.name_of_project_here())
     }
 }
 

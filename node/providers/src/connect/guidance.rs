@@ -6,7 +6,7 @@ use super::Cause;
 
 const BEGIN: &str = "<!-- agents:begin (`agents connect` rewrites these lines) -->";
 const END: &str = "<!-- agents:end -->";
-const LINES: &str = "\
+pub(super) const LINES: &str = "\
 The `agents` MCP server holds the tasks and knowledge that all agents share, on all of the user's machines.
 - Before you work on a new topic or file, call `context` with it. Use `search` to find earlier work.
 - Save a decision, convention or correction that should outlast this session with `knowledge_add`. Correct an old one with `knowledge_edit`.

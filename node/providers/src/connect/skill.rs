@@ -3,7 +3,7 @@
 use super::Cause;
 
 pub(super) const FILE: &str = "skills/agents-messages/SKILL.md";
-const TEXT: &str = include_str!("SKILL.md");
+pub(super) const TEXT: &str = include_str!("SKILL.md");
 const MARK: &str = "<!-- `agents connect` rewrites this file";
 
 pub(super) fn add(text: &str) -> Result<String, Cause> {

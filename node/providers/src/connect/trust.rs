@@ -33,20 +33,13 @@ impl<'a> Records<'a> {
         Ok(Self { config, hooks_file, event: hook.to_string().replace('-', "_") })
     }
 
-    /// The hash is over compact JSON with sorted keys, and with the handler's defaults filled in.
     pub(super) fn grant(
         &mut self,
         place: &Place,
         matcher: &Value,
         handler: &Map<String, Value>,
     ) -> Result<()> {
-        let mut identity = json!({ "event_name": self.event, "hooks": [handler] });
-        identity["hooks"][0]["async"] = false.into();
-        if matcher.is_string() {
-            identity["matcher"] = matcher.clone();
-        }
-        identity.sort_all_objects();
-        let hash = format!("sha256:{}", HEXLOWER.encode(&Sha256::digest(identity.to_string())));
+        let hash = trusted_hash(&self.event, matcher, &json!(handler));
         self.config.set(&["hooks", "state", &self.key(place), "trusted_hash"], &hash.into())
     }
 
@@ -67,4 +60,15 @@ impl<'a> Records<'a> {
     fn key(&self, [group, number]: &Place) -> String {
         format!("{}:{}:{group}:{number}", self.hooks_file.display(), self.event)
     }
+}
+
+/// The hash is over compact JSON with sorted keys, and with the handler's defaults filled in.
+pub fn trusted_hash(event: &str, matcher: &Value, handler: &Value) -> String {
+    let mut identity = json!({ "event_name": event, "hooks": [handler] });
+    identity["hooks"][0]["async"] = false.into();
+    if matcher.is_string() {
+        identity["matcher"] = matcher.clone();
+    }
+    identity.sort_all_objects();
+    format!("sha256:{}", HEXLOWER.encode(&Sha256::digest(identity.to_string())))
 }

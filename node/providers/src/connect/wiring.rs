@@ -16,11 +16,12 @@ const HOOKS: [Hook; 3] = [Hook::SessionStart, Hook::UserPromptSubmit, Hook::Stop
 const HOOK_SECONDS: u64 = 30;
 
 /// Codex starts a server with little more than `HOME` and `PATH`. These lead to the node, the
-/// project, the role and the session's queue, and let a daemon that the server starts tell the time and
-/// show reminders.
-const CODEX_PASSES_ON: [&str; 10] = [
+/// profile, the project, the role and the session's queue, and let a daemon that the server starts
+/// tell the time and show reminders.
+pub const CODEX_PASSES_ON: [&str; 11] = [
     "AGENTS_HOME",
     "AGENTS_JOB",
+    "AGENTS_PROFILE",
     "AGENTS_PROJECT",
     "AGENTS_ROLE",
     "CODEX_HOME",

@@ -16,7 +16,7 @@ pub(super) fn has_syntax(command: &str) -> bool {
 
 /// Whether `test` holds for the whole line, or for any command in it: as written, or without its
 /// quotes, redirections, variables, wrappers and folder.
-pub(super) fn any_command(line: &str, test: impl Fn(&str) -> bool) -> bool {
+pub fn any_command(line: &str, test: impl Fn(&str) -> bool) -> bool {
     let joined = line.replace("\\\n", "").replace(">&", ">").replace("<&", "<");
     test(line)
         || joined.split(SEPARATORS).any(|piece| {

@@ -19,9 +19,12 @@ fn is_turn(request: &Value) -> bool {
 fn stream(answer: Answer, request: &Value, number: usize) -> String {
     let (delta, finish_reason) = match answer {
         Answer::Text(text) => (json!({ "role": "assistant", "content": text }), "stop"),
-        Answer::Call { tool, input, is_mcp } => {
-            let (name, arguments) = if is_mcp {
-                ("use_tool", json!({ "tool_name": format!("agents__{tool}"), "tool_input": input }))
+        Answer::Call { tool, input, server } => {
+            let (name, arguments) = if let Some(server) = server {
+                (
+                    "use_tool",
+                    json!({ "tool_name": format!("{server}__{tool}"), "tool_input": input }),
+                )
             } else {
                 (tool, input)
             };

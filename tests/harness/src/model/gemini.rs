@@ -14,8 +14,12 @@ pub(super) const API: Api = Api {
 fn stream(answer: Answer, _: &Value, _: usize) -> String {
     let part = match answer {
         Answer::Text(text) => json!({ "text": text }),
-        Answer::Call { tool, input, is_mcp } => {
-            let name = if is_mcp { format!("mcp_agents_{tool}") } else { tool.into() };
+        Answer::Call { tool, input, server } => {
+            let name = if let Some(server) = server {
+                format!("mcp_{server}_{tool}")
+            } else {
+                tool.into()
+            };
             json!({ "functionCall": { "name": name, "args": input } })
         }
     };

@@ -18,8 +18,12 @@ fn stream(answer: Answer, request: &Value, number: usize) -> String {
             json!({ "type": "text_delta", "text": text }),
             "end_turn",
         ),
-        Answer::Call { tool, input, is_mcp } => {
-            let name = if is_mcp { format!("mcp__agents__{tool}") } else { tool.into() };
+        Answer::Call { tool, input, server } => {
+            let name = if let Some(server) = server {
+                format!("mcp__{server}__{tool}")
+            } else {
+                tool.into()
+            };
             (
                 json!({ "type": "tool_use", "id": format!("toolu_{number}"), "name": name, "input": {} }),
                 json!({ "type": "input_json_delta", "partial_json": input.to_string() }),

@@ -28,9 +28,9 @@ fn stream(answer: Answer, _: &Value, number: usize) -> String {
         Answer::Call { tool, input: Value::String(input), .. } => json!({
             "type": "custom_tool_call", "call_id": format!("call_{number}"), "name": tool, "input": input,
         }),
-        Answer::Call { tool, input, is_mcp } => json!({
+        Answer::Call { tool, input, server } => json!({
             "type": "function_call", "call_id": format!("call_{number}"), "name": tool,
-            "namespace": is_mcp.then_some("mcp__agents"), "arguments": input.to_string(),
+            "namespace": server.map(|server| format!("mcp__{server}")), "arguments": input.to_string(),
         }),
     };
     let id = format!("resp_{number}");

@@ -1,5 +1,5 @@
-//! A window is only ever told to run `agents launch FOLDER`, which reads the rest from a private file
-//! and becomes the agent. So no name, prompt or key passes through a shell or a tmux command.
+//! A window is only ever told to run `agents run-peer FOLDER`, which reads the rest from a private
+//! file and becomes the agent. So no name, prompt or key passes through a shell or a tmux command.
 
 use std::{ffi::OsString, os::unix::process::CommandExt, path::PathBuf, process::Command};
 

@@ -64,7 +64,7 @@ impl Window {
     /// Has the window run the launch in `folder`.
     pub(super) fn open(&self, folder: &Folder, name: &str) -> Result<Opened> {
         // Given several words, tmux runs them without a shell.
-        let launch = [std::env::current_exe()?, "launch".into(), folder.path.clone()];
+        let launch = [std::env::current_exe()?, "run-peer".into(), folder.path.clone()];
         let command = |program: &str| {
             // A tmux server or a terminal that starts now would pass its variables on to every later window.
             let mut command = Command::new(program);
