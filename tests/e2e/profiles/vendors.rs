@@ -92,6 +92,7 @@ fn a_profile_has_its_layers_and_nothing_of_anothers(vendor: Vendor) {
     copy_dir(Path::new(origin.path()), &repo);
     let model = Model::playing([
         Turn::McpOf("global", "price", json!({})),
+        Turn::McpOf("work", "price", json!({})),
         Turn::Mcp("task_add", json!({ "title": "Order clay" })),
         Turn::Run("git -C . commit --allow-empty -m Unasked".into()),
         Turn::Say("Done."),
@@ -107,6 +108,7 @@ fn a_profile_has_its_layers_and_nothing_of_anothers(vendor: Vendor) {
         "global/subagents/critic.md",
         "---\ndescription: global-subagent\n---\nFind fault.",
     );
+    write(&laptop, "projects/kiln/agents.toml", "servers.work.enabled = false");
     write(&laptop, "projects/kiln/instructions.md", "kiln-instruction");
     write(&laptop, "projects/kiln/skills/kiln-skill/SKILL.md", skill("kiln"));
     // So that nothing but the guard stands in the commit's way.
@@ -147,6 +149,7 @@ fn a_profile_has_its_layers_and_nothing_of_anothers(vendor: Vendor) {
     ];
     assert_heard(&model, &layers, &printed);
     assert_heard(&model, &["global-answer", "noted-before", "`commit` guard refuses"], &printed);
+    assert!(!model.heard().contains("work-answer"), "the project has turned that server off");
     // Grok's model is not told which subagents there are.
     assert_eq!(model.heard().contains("global-subagent"), vendor != Vendor::Grok);
     assert_eq!(server.titles(), ["Order clay"]);
