@@ -23,8 +23,8 @@ macro_rules! commands {
 mod actas;
 mod approve;
 mod backup;
-mod config;
 mod check;
+mod config;
 mod conflicts;
 mod connect;
 mod console;

@@ -7,7 +7,9 @@ use agents_log::{files, service};
 use agents_runner::Runner;
 use tokio::task::{JoinSet, block_in_place};
 
-use crate::{console, jobs, network, node::Node, post, reminders, resumer, server, snapshots, upkeep};
+use crate::{
+    console, jobs, network, node::Node, post, reminders, resumer, server, snapshots, upkeep,
+};
 
 /// Takes the home for this process, for as long as the file is held. Gives nothing if another has it.
 pub fn lock(home: &Home) -> Result<Option<File>> {

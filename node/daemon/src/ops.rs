@@ -33,7 +33,11 @@ use serde_json::value::RawValue;
 use tokio::task::block_in_place;
 
 pub(crate) use self::{
-    call::Call, job::secure, presence::best_placed, propose::propose_next, team::attendance,
+    call::Call,
+    job::secure,
+    presence::best_placed,
+    propose::propose_next,
+    team::attendance,
     vault::{open_secrets, past_secrets},
 };
 use crate::{node::Node, post::Peer};
