@@ -71,6 +71,23 @@ fn a_snapshot_is_applied_unasked_with_its_modes_and_removals() {
 }
 
 #[test]
+fn stray_bytes_hide_no_script_from_its_signer_and_no_link_publishes_a_hidden_file() {
+    let world = world!();
+    let laptop = world.machine("laptop");
+    laptop.enable(None);
+    write(&laptop, "global/skills/ship/SKILL.md", "Run the script.\n");
+    write(&laptop, "global/skills/ship/run", b"echo heron\nexit\n\xff\xff\xff\0");
+    let signed = laptop.run(&["config", "publish"]);
+    assert!(
+        signed.status.success() && String::from_utf8_lossy(&signed.stderr).contains("+echo heron")
+    );
+
+    write(&laptop, "global/.env", "TOKEN=1\n");
+    symlink("../../.env", laptop.home.join("global/skills/ship/notes")).unwrap();
+    laptop.fails(&["config", "publish"], "leads to a hidden file");
+}
+
+#[test]
 fn only_a_sound_folder_is_published_and_only_with_the_passphrase() {
     let world = world!();
     let (_relay, laptop, server) = world.pair();

@@ -50,6 +50,7 @@ impl History {
             *self = Self { versions: replica.versions(), ..Self::new(self.owner) };
         }
         let (roster, standing) = (replica.roster(), replica.roster().standing());
+        let own = standing.household(&self.owner);
         for &at in &replica.must_understand()[self.read..] {
             let entry = replica.read(at)?;
             self.read += 1;
@@ -70,7 +71,7 @@ impl History {
                     self.posted.push(Posted { id, snapshot, entry: entry.id(), author, void });
                 }
                 // Revoking a machine that writes garbage must be enough to let config move again.
-                Err(why) if standing.is_node(entry.author()) => {
+                Err(why) if own.is_some_and(|own| own.nodes.contains_key(entry.author())) => {
                     self.unreadable = Some((entry.id(), why));
                 }
                 _ => {}

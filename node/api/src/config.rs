@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 pub use agents_crdt::config::{Edition, Snapshot};
 use agents_log::blob::Blob;
-use agents_shared::{Digest, Millis};
+use agents_shared::{Digest, EntryId, Millis};
 use serde::{Deserialize, Serialize};
 
 use crate::Failure;
@@ -111,6 +111,8 @@ pub struct Listed {
     pub node: String,
     /// By its signer's clock.
     pub signed_at: Millis,
+    /// The latest statements that its signer knew.
+    pub roster: Vec<EntryId>,
     /// Whether it is one of the latest.
     pub head: bool,
     /// Why it has no effect.

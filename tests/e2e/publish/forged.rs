@@ -133,6 +133,25 @@ fn a_revoked_approvers_snapshot_is_not_applied_and_no_machine_goes_back_by_itsel
 }
 
 #[test]
+fn publishing_again_replaces_a_revoked_snapshot_that_the_revoker_never_saw() {
+    let world = world!();
+    let ((_relay, laptop, server), stolen) = (world.pair(), world.machine("stolen"));
+    stolen.join(&laptop, &["--approver", "--recovery-file", &laptop.recovery_file()]);
+    publish(&laptop, &[(RULES, "One\n")]);
+    converge(&[&laptop, &stolen, &server]);
+    status(&stolen);
+    laptop.ok(&["sync", "pause"]);
+    let planted = publish(&stolen, &[(RULES, "Planted\n")]);
+    assert_stays(&server, &planted, "applied", "Planted\n");
+    laptop.ok(&["node", "revoke", "stolen"]);
+    laptop.ok(&["sync", "resume"]);
+    laptop.ok(&["sync"]);
+
+    let mended = publish(&laptop, &[]);
+    assert_stays(&server, &mended, "applied", "One\n");
+}
+
+#[test]
 fn not_even_a_signed_snapshot_writes_outside_the_layers() {
     let world = world!();
     let (_relay, laptop, server) = world.pair();

@@ -65,6 +65,7 @@ impl Perform for History {
                     note: snapshot.edition.note.clone(),
                     node: ledger.view.name_of(author),
                     signed_at: snapshot.approval.signed_at,
+                    roster: snapshot.approval.heads.clone(),
                     head: heads.contains(id),
                     ignored: void.map(|why| why.to_string()),
                 };

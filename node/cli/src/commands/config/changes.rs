@@ -1,9 +1,9 @@
 //! A snapshot's files, and how they differ from others.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{borrow::Cow, collections::BTreeSet, time::Duration};
 
 use agents_api::{
-    Result,
+    Failure, Result,
     config::{Edition, Save},
 };
 use agents_profiles::{File, Source};
@@ -20,7 +20,14 @@ pub(super) fn snapshot(shell: &mut Shell, id: impl ToString) -> Result<(Edition,
     let scratch = shell.scratch()?;
     let file = scratch.path().join("files");
     let edition = shell.call_long("Fetching", &Save { id: id.to_string(), file: file.clone() })?;
-    Ok((edition, codec::decode(&fs_err::read(file)?)?))
+    let source: Source = codec::decode(&fs_err::read(file)?)?;
+    if source.hash() != edition.content {
+        return Err(Failure::new(
+            "the snapshot's files are not those that were signed",
+            "try again",
+        ));
+    }
+    Ok((edition, source))
 }
 
 /// The path and the diff of each file that the two do not have alike.
@@ -47,13 +54,16 @@ fn of_file(old: Option<&File>, new: Option<&File>) -> String {
     format!("{mode}{}", diff.unified_diff()).trim_end_matches('\n').into()
 }
 
-/// A script with one stray byte is still run, so only a file that is mostly no text is summed up.
+/// A shell runs a file whatever bytes follow, unless its first line has a NUL. Only then is it summed up.
 fn text(File { bytes, .. }: &File) -> String {
-    let strays: usize = bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
     let hash = || Digest::derive("agents config diff", bytes).short();
-    match (strays, String::from_utf8_lossy(bytes)) {
-        (0, text) => text.into(),
-        (_, text) if strays < bytes.len() / 20 => format!("{text}\n(not all UTF-8, {})\n", hash()),
-        _ => format!("(NOT SHOWN: {} bytes that are no text, {})\n", bytes.len(), hash()),
+    let is_binary = !bytes.starts_with(b"#!")
+        && bytes.iter().take_while(|byte| **byte != b'\n').any(|byte| *byte == 0);
+    match String::from_utf8_lossy(bytes) {
+        Cow::Borrowed(text) => text.into(),
+        _ if is_binary => {
+            format!("(NOT SHOWN: {} bytes that are no text, {})\n", bytes.len(), hash())
+        }
+        text => format!("{text}\n(not all UTF-8, {})\n", hash()),
     }
 }

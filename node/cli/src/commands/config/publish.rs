@@ -1,6 +1,6 @@
 use agents_api::{
     Failure, Hint, Result,
-    config::{Edition, Inspect, Publish, Stage, State, Status},
+    config::{Edition, History, Inspect, Publish, Stage, State, Status},
     form::{Changes, Form},
     roster,
     sync::Now,
@@ -60,7 +60,7 @@ pub(super) fn publish(
 ) -> Result<()> {
     source.check().map_err(profile::told)?;
     let changes = changes_since(shell, &status.heads, source);
-    if status.state == State::Applied && changes.iter().all(|side| side.files.is_empty()) {
+    if changes.iter().all(|side| side.files.is_empty()) && holds_everywhere(shell, status)? {
         let outcome = json!({ "id": status.applied, "published": false });
         return shell.print(&outcome, || "That is what is published already.".into());
     }
@@ -80,6 +80,13 @@ pub(super) fn publish(
         shell.warn(format_args!("{message}; {}", hint.unwrap_or_default()));
     }
     shell.print(&json!({ "id": id, "published": true }), || format!("Published {}.", id.short()))
+}
+
+/// After a revocation, another machine may be left with a snapshot that this one never saw.
+fn holds_everywhere(shell: &mut Shell, status: &Status) -> Result<bool> {
+    let (history, roster) = (shell.call(&History {})?, shell.call(&roster::Read {})?.context.heads);
+    let applied = history.iter().find(|it| Some(it.id) == status.applied);
+    Ok(status.state == State::Applied && applied.is_some_and(|it| it.roster == roster))
 }
 
 /// A snapshot whose files are lost must not stop the next, which is then shown whole.
