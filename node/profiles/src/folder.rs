@@ -97,8 +97,10 @@ impl Folder {
             let mut merged = merge::adopt(old, found.as_ref().unwrap_or(old), &settings.whole());
             merge::unite(&mut merged, &settings.fixed);
             if found.as_ref() != Some(&merged) {
+                refuse_link(&self.path.join(settings.path), "a file")?;
                 let new = Some(merge::print(settings.path, &merged).into());
-                changes.push(Change { name: settings.path.into(), new, is_foreign: false });
+                let is_foreign = found.is_some_and(|it| merge::displaces_server(old, &it, &merged));
+                changes.push(Change { name: settings.path.into(), new, is_foreign });
             }
         }
         Ok(changes)
@@ -107,13 +109,7 @@ impl Folder {
     fn apply(&self, change: Change) -> io::Result<Option<PathBuf>> {
         let path = self.path.join(&change.name);
         let folders = || path.ancestors().skip(1).take_while(|folder| *folder != self.path);
-        // It may lead into the user's own home, or another profile's.
-        if let Some(link) = folders().find(|folder| folder.is_symlink()) {
-            return Err(io::Error::other(format!(
-                "{} is a link, and must be a folder",
-                link.display()
-            )));
-        }
+        folders().try_for_each(|folder| refuse_link(folder, "a folder"))?;
         let set_aside = change.is_foreign.then(|| self.set_aside(&change.name)).transpose()?;
         match change.new {
             Some(file) => write(&path, &file)?,
@@ -167,6 +163,14 @@ impl Folder {
 pub(crate) fn create_dir(path: &Path) -> io::Result<()> {
     let created = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(path);
     created.map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", path.display())))
+}
+
+/// It may lead into the user's own home, or another profile's.
+fn refuse_link(path: &Path, kind: &str) -> io::Result<()> {
+    if path.is_symlink() {
+        return Err(io::Error::other(format!("{} is a link, and must be {kind}", path.display())));
+    }
+    Ok(())
 }
 
 fn hash(file: &File) -> String {

@@ -4,9 +4,11 @@
 //! the profile's and the project's layer over one another, and gives a [`Setup`]. That is
 //! rendered into a vendor's own form: whole for a job, or as the [`Plan`] of a launch.
 
+mod arguments;
 mod folder;
 mod guard;
 mod isolation;
+mod layout;
 mod manifest;
 mod merge;
 mod mistake;

@@ -3,14 +3,50 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-/// Puts all of `more` into `settings`. Lists gain what they lack; any other value is replaced.
-pub(crate) fn unite(settings: &mut Value, more: &Value) {
-    match (settings, more) {
-        (Value::Object(fields), Value::Object(more)) => {
-            more.iter()
-                .for_each(|(key, more)| unite(fields.entry(key).or_insert(Value::Null), more));
+/// The vendors' keys for rules and hooks, in whose lists each item stands for itself.
+const RULE_TABLES: [&str; 7] =
+    ["claudeMdExcludes", "hooks", "permission", "permissions", "plugins", "skills", "tools"];
+const SERVER_TABLES: [&str; 2] = ["mcpServers", "mcp_servers"];
+
+/// Where a value stands, which decides how two of them combine.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Top,
+    /// Lists are sets here.
+    Rules,
+    Servers,
+    /// Half of one server's entry makes no sense with half of another's.
+    Server,
+    /// A list may be a command line here, so it is one value.
+    Other,
+}
+
+impl Place {
+    fn below(self, key: &str) -> Self {
+        match self {
+            Self::Top if RULE_TABLES.contains(&key) => Self::Rules,
+            Self::Top if SERVER_TABLES.contains(&key) => Self::Servers,
+            Self::Rules => Self::Rules,
+            Self::Servers => Self::Server,
+            Self::Top | Self::Server | Self::Other => Self::Other,
         }
-        (Value::Array(items), Value::Array(more)) => {
+    }
+}
+
+/// Puts all of `more` into `settings`. Lists of rules and hooks gain what they lack; any other value is
+/// replaced, and a server's entry as a whole.
+pub(crate) fn unite(settings: &mut Value, more: &Value) {
+    unite_at(Place::Top, settings, more);
+}
+
+fn unite_at(place: Place, settings: &mut Value, more: &Value) {
+    match (settings, more) {
+        (Value::Object(fields), Value::Object(more)) if place != Place::Server => {
+            for (key, more) in more {
+                unite_at(place.below(key), fields.entry(key).or_insert(Value::Null), more);
+            }
+        }
+        (Value::Array(items), Value::Array(more)) if place == Place::Rules => {
             let lacking = Vec::from_iter(more.iter().filter(|item| !items.contains(item)).cloned());
             items.extend(lacking);
         }
@@ -21,6 +57,10 @@ pub(crate) fn unite(settings: &mut Value, more: &Value) {
 /// `new`, with the changes that someone else has made from `old` to `found`. Where both have changed
 /// one value, `new` wins. Null stands for a missing key.
 pub(crate) fn adopt(old: &Value, found: &Value, new: &Value) -> Value {
+    adopt_at(Place::Top, old, found, new)
+}
+
+fn adopt_at(place: Place, old: &Value, found: &Value, new: &Value) -> Value {
     if found == old {
         return new.clone();
     }
@@ -28,12 +68,14 @@ pub(crate) fn adopt(old: &Value, found: &Value, new: &Value) -> Value {
         return found.clone();
     }
     match (found, new) {
-        (Value::Object(fields), Value::Object(_) | Value::Null) => {
+        (Value::Object(fields), Value::Object(_) | Value::Null) if place != Place::Server => {
             let keys = fields.keys().chain(new.as_object().into_iter().flat_map(Map::keys));
-            let merged = keys.map(|key| (key.clone(), adopt(&old[key], &found[key], &new[key])));
+            let merged = keys.map(|key| {
+                (key.clone(), adopt_at(place.below(key), &old[key], &found[key], &new[key]))
+            });
             merged.filter(|(_, value)| !value.is_null()).collect()
         }
-        (Value::Array(found), Value::Array(_) | Value::Null) => {
+        (Value::Array(found), Value::Array(_) | Value::Null) if place == Place::Rules => {
             let (old, new) = (items(old), items(new));
             let kept = new.iter().filter(|item| found.contains(item) || !old.contains(item));
             let added = found.iter().filter(|item| !old.contains(item) && !new.contains(item));
@@ -41,6 +83,14 @@ pub(crate) fn adopt(old: &Value, found: &Value, new: &Value) -> Value {
         }
         _ => new.clone(),
     }
+}
+
+/// Whether `merged` loses a server's entry that someone else has written between `old` and `found`.
+pub(crate) fn displaces_server(old: &Value, found: &Value, merged: &Value) -> bool {
+    SERVER_TABLES.into_iter().any(|table| {
+        fields(&found[table])
+            .any(|(name, entry)| *entry != old[table][name] && *entry != merged[table][name])
+    })
 }
 
 /// The keys and values of `new` that `old` does not have.
@@ -100,6 +150,10 @@ pub(crate) fn parse(name: &str, text: &str) -> Result<Value, String> {
     };
     match parsed.map_err(|line| format!("line {line} cannot be understood"))? {
         Value::Null => Ok(json!({})),
+        // JSON has only null for these, which could not be written back.
+        settings if name.ends_with(".toml") && to_toml(&settings).is_err() => {
+            Err("it holds `inf` or `nan`, which a rewrite cannot keep".into())
+        }
         settings @ Value::Object(_) => Ok(settings),
         _ => Err("it holds no settings".into()),
     }
@@ -120,11 +174,11 @@ mod tests {
 
     #[test]
     fn both_sides_changes_are_kept_and_the_owner_wins_a_tie() {
-        let old = json!({ "model": "a", "theme": "a", "gone": { "x": 1 }, "allow": [1, 2, 3] });
+        let old = json!({ "model": "a", "theme": "a", "gone": { "x": 1 }, "tools": [1, 2, 3] });
         let found =
-            json!({ "model": "b", "theme": "b", "gone": { "x": 1, "y": 2 }, "allow": [2, 3, 4] });
-        let new = json!({ "model": "c", "theme": "a", "allow": [1, 2, 5] });
-        let merged = json!({ "model": "c", "theme": "b", "gone": { "y": 2 }, "allow": [2, 5, 4] });
+            json!({ "model": "b", "theme": "b", "gone": { "x": 1, "y": 2 }, "tools": [2, 3, 4] });
+        let new = json!({ "model": "c", "theme": "a", "tools": [1, 2, 5] });
+        let merged = json!({ "model": "c", "theme": "b", "gone": { "y": 2 }, "tools": [2, 5, 4] });
         assert_eq!(adopt(&old, &found, &new), merged);
         // As after a crash between writing the file and noting that down.
         assert_eq!(adopt(&new, &merged, &new), merged);

@@ -65,17 +65,6 @@ impl Plan {
             folders,
         })
     }
-
-    /// The first of the user's arguments that would take the place of one of ours, and so quietly drop
-    /// deny rules, guards or instructions.
-    pub fn clash<'a>(&self, args: &[&'a str]) -> Option<&'a str> {
-        let flag = |arg: &'a str| arg.split('=').next().unwrap_or(arg);
-        let is_ours = |flag: &&str| {
-            ["--settings", "--agent", "--rules"].contains(flag)
-                && self.args.iter().any(|ours| ours.split('=').next() == Some(flag))
-        };
-        args.iter().copied().take_while(|arg| *arg != "--").map(flag).find(is_ours)
-    }
 }
 
 fn passed_folder(data: &Path, setup: &Setup, vendor: Vendor) -> PathBuf {

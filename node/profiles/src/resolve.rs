@@ -67,7 +67,7 @@ impl Source {
 
     /// What `profile` has in `project`. A project without a layer adds nothing.
     pub fn resolve(&self, profile: &str, project: Option<&str>) -> Result<Setup, Mistake> {
-        let project = project.filter(|project| self.projects().contains(project));
+        let project = project.and_then(|project| self.layer_of(project));
         let mut layers =
             vec![Layer::read(self, Layer::GLOBAL.into())?, self.profile_layer(profile)?];
         if let Some(project) = project {
@@ -92,6 +92,7 @@ impl Source {
             ..Setup::default()
         };
         for layer in &layers {
+            settings::check_names(self, layer)?;
             for (at, hook) in layer.manifest.hooks.iter().enumerate() {
                 let keys = ["hooks", &at.to_string(), "command"];
                 let command = values.plain(layer, &keys, &hook.command, &Map::new())?;

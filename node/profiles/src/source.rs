@@ -104,7 +104,7 @@ impl Source {
                 Mistake::new(path, "this is not UTF-8 text").on_line(line_at(&text, offset));
             return Err(mistake.with_hint("save the file as UTF-8"));
         }
-        Ok(Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")))
+        Ok(Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")))
     }
 }
 
@@ -158,6 +158,11 @@ fn read_entry(
             let hint = "copy its target here; the config folder as a whole may be a link";
             return Err(Mistake::new(name, "this link leads out of the layers").with_hint(hint));
         }
+        let mut within = target.iter().skip(root.iter().count());
+        if within.any(|part| is_litter(&part.to_string_lossy())) {
+            let hint = "hidden files are never published; copy it here if this one should be";
+            return Err(Mistake::new(name, "this link leads to a hidden file").with_hint(hint));
+        }
     }
     if entry.file_type().is_dir() {
         return Ok(None);
@@ -184,8 +189,12 @@ fn check_path(path: &str) -> Result<(), Mistake> {
     Err(Mistake::new(path, "this is not a plain path in a layer").with_hint("rename or remove it"))
 }
 
+/// What editors, merges, Python and Windows leave beside a file.
 fn is_litter(name: &str) -> bool {
-    name.starts_with('.') || name.ends_with('~') || name == "__pycache__"
+    name.starts_with('.')
+        || (name.starts_with('#') && name.ends_with('#'))
+        || ["~", ".bak", ".orig", ":Zone.Identifier"].iter().any(|end| name.ends_with(end))
+        || ["__pycache__", "Thumbs.db", "desktop.ini"].contains(&name)
 }
 
 fn too_large(path: &str) -> Mistake {

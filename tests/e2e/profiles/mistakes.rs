@@ -24,10 +24,13 @@ const MISTAKES: &[(&str, &[u8], &str)] = &[
     ("global/skills/a/SKILL.md", b"---\nname: a\ndescription: Use: often\n---\n", ":3: `description`: the front matter"),
     ("global/skills/a/SKILL.md", b"---\nname: a\n", ":1: no `---` ends"),
     ("global/skills/a/SKILL.md", b"---\nname: a\nextends: b\n---\nText", ":3: `extends`: there is no skill `b`"),
+    ("global/skills/a/SKILL.md", b"\n\n---\ndescription: Use: often\n---\n", ":4: `description`: the front matter"),
+    ("global/settings/claude-code.json", b"{}", ": expected one of claude.json"),
     ("global/commands/git/push.md", b"Push", ": expected commands/NAME.md"),
     ("global/settings/claude.json", b"{\n\"model\": ,}", ":2: "),
     ("global/settings/claude.json", b"{\"permissions\": {\n\"deny\": \"Bash\"}}", ":2: `permissions.deny`: "),
     ("global/settings/codex.json", b"{\n\"notify\": [null]}", ":2: these become TOML"),
+    ("projects/kiln/settings/codex.json", b"{\"features.hooks\": false}", ":1: `features.hooks`: write"),
     ("projects/kiln/agents.toml", b"secrets = ['K']", ":1: `secrets`: a project"),
     ("projects/kiln/agents.toml", b"guards.push = false", ":1: `guards.push`: a project"),
 ];

@@ -196,6 +196,41 @@ fn the_default_profile_is_passed_its_layers(vendor: Vendor) {
     assert!(!agent.folder.join("skills/global-skill").exists());
 }
 
+/// Starts Codex with a guard and these `settings` in the project's layer, and sees a commit refused.
+fn codex_keeps_its_guard(settings: &serde_json::Value, args: &[&str]) -> Model {
+    let world = world!();
+    let (laptop, repo) = (world.machine("laptop"), world.repo("kiln"));
+    let commit = Turn::Run("git commit --allow-empty -m Unasked".into());
+    let model = Model::playing([commit, Turn::Say("Done.")]);
+    write(&laptop, "global/agents.toml", "guards.commit = true");
+    write(&laptop, "global/instructions.md", "global-instruction");
+    write(&laptop, "projects/kiln/settings/codex.json", settings.to_string());
+    let agent = launched(&laptop, Vendor::Codex, &model, &["--project=kiln"]);
+    let output = agent.command(repo.path()).arg("exec").args(args).arg("Go").output().unwrap();
+    assert_heard(&model, &["global-instruction", "`commit` guard refuses"], &format!("{output:?}"));
+    model
+}
+
+#[test]
+#[ignore = "needs the CLIs in tests/vendor"]
+fn codex_takes_a_setting_after_its_subcommand_as_well_as_ours() {
+    let model = codex_keeps_its_guard(&json!({}), &["-c", "instructions=own-setting"]);
+    assert_heard(&model, &["own-setting"], "");
+}
+
+#[test]
+#[ignore = "needs the CLIs in tests/vendor"]
+fn codex_trusts_the_guard_after_a_hook_in_its_settings() {
+    let group = json!({ "hooks": [{ "type": "command", "command": "true" }] });
+    codex_keeps_its_guard(&json!({ "hooks": { "PreToolUse": [group] } }), &[]);
+}
+
+#[test]
+#[ignore = "needs the CLIs in tests/vendor"]
+fn codex_runs_the_guard_though_a_project_turns_hooks_off() {
+    codex_keeps_its_guard(&json!({ "features": { "hooks": false, "codex_hooks": false } }), &[]);
+}
+
 macro_rules! for_each_vendor {
     ($($module:ident: $vendor:ident,)*) => {$(
         mod $module {

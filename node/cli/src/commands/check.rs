@@ -37,6 +37,7 @@ struct Finding {
 enum Kind {
     Stale,
     Untracked,
+    Unread,
     Tracked,
     Omitted,
     Adopted,
@@ -47,6 +48,11 @@ impl Args {
         let source = read_source(shell)?;
         source.check().map_err(told)?;
         let mut findings = self.output(shell, &source)?;
+        findings.extend(source.unread().map(|path| Finding {
+            kind: Kind::Unread,
+            place: path.into(),
+            detail: "nothing reads a file of this name in this place".into(),
+        }));
         findings.extend(repository::agent_files()?);
         let row = |it: &Finding| [it.kind.to_string(), it.place.clone(), it.detail.clone()];
         shell.print(&findings, || {

@@ -55,14 +55,12 @@ impl Args {
         let connector = connector(&shell.home)?;
         let plan = Plan::new(&profile, setup, vendor, &connector, &shell.home.data)
             .map_err(connect::failure)?;
-        if let Some(flag) =
-            plan.clash(&Vec::from_iter(self.args.iter().filter_map(|it| it.to_str())))
-        {
-            return Err(Failure::new(
+        let args = plan.arguments(&self.args).map_err(|flag| {
+            Failure::new(
                 format!("`{flag}` would replace what the profile `{name}` gives {vendor}"),
                 "put that into a layer of the config folder instead",
-            ));
-        }
+            )
+        })?;
         plan.folders.iter().try_for_each(|folder| update(shell, folder))?;
         for omitted in &plan.omitted {
             shell.warn(format_args!("{vendor} starts without {omitted}"));
@@ -70,7 +68,7 @@ impl Args {
 
         let mut command = Command::new(program(shell, vendor, &connector.user_home)?);
         isolate(&mut command, &shell.home.data, &name)?;
-        command.envs(plan.env).envs(variables(shell, setup)?).args(plan.args).args(self.args);
+        command.envs(plan.env).envs(variables(shell, setup)?).args(args);
         command.envs(self.project.map(|project| (agents_api::Origin::PROJECT, project)));
         Err(command.exec()).explain(
             format_args!("cannot run `{}`", command.get_program().display()),

@@ -1,12 +1,10 @@
 //! Codex, which takes any setting for one launch, but looks for skills only in its own folders.
 
-use std::collections::BTreeMap;
-
 use agents_providers::connect::trusted_hash;
 use serde_json::{Value, json};
 
 use super::{Parts, Rendering, without_blanks};
-use crate::merge;
+use crate::{arguments::CONFIG, merge};
 
 pub(super) fn stored(parts: &Parts) -> Rendering {
     let mut rendering = Rendering::with_settings("config.toml", parts, servers_and_plugins(parts));
@@ -14,7 +12,7 @@ pub(super) fn stored(parts: &Parts) -> Rendering {
     rendering.skills("skills", &parts.skills_and_commands());
     add_subagents(&mut rendering, parts);
     // As arguments, they are trusted wherever the home is.
-    add_arguments(&mut rendering, &trusted_hooks(parts));
+    add_arguments(&mut rendering, "", &with_hooks(json!({}), parts));
     rendering
 }
 
@@ -33,10 +31,10 @@ pub(super) fn passed(parts: &Parts, folder: &str) -> Rendering {
         "developer_instructions": Some(instructions).filter(|text| !text.is_empty()),
     }));
     let mut settings = parts.settings.clone();
-    for more in [ours, servers_and_plugins(parts), trusted_hooks(parts)] {
+    for more in [ours, servers_and_plugins(parts)] {
         merge::unite(&mut settings, &more);
     }
-    add_arguments(&mut rendering, &settings);
+    add_arguments(&mut rendering, "", &with_hooks(settings, parts));
     rendering
 }
 
@@ -51,11 +49,19 @@ fn add_subagents(rendering: &mut Rendering, parts: &Parts) {
     rendering.omit_subagent_fields(parts);
 }
 
-/// One for each top-level key: it splits a longer name at every dot, even inside quotes.
-fn add_arguments(rendering: &mut Rendering, settings: &Value) {
+/// One for each value, so that the user's own can stand beside it in a table. A table with an unusual
+/// key goes whole: Codex splits a name at every dot, even inside quotes.
+fn add_arguments(rendering: &mut Rendering, prefix: &str, settings: &Value) {
+    let is_bare = |key: &String| {
+        !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+    };
     for (key, value) in merge::fields(settings) {
-        let value = merge::to_toml(value).expect("resolving refuses what TOML cannot hold");
-        rendering.args.push(format!("--config={key}={value}"));
+        if value.as_object().is_some_and(|it| !it.is_empty() && it.keys().all(is_bare)) {
+            add_arguments(rendering, &format!("{prefix}{key}."), value);
+        } else {
+            let value = merge::to_toml(value).expect("resolving refuses what TOML cannot hold");
+            rendering.args.push(format!("{CONFIG}{prefix}{key}={value}"));
+        }
     }
 }
 
@@ -73,16 +79,23 @@ fn servers_and_plugins(parts: &Parts) -> Value {
 }
 
 /// It skips a hook unless that has a hash, filed under where the hook came from and its place there.
-fn trusted_hooks(parts: &Parts) -> Value {
-    let (mut hooks, mut counts) = (parts.hook_table(), BTreeMap::<_, usize>::new());
+/// That place depends on the hooks that `settings` have already.
+fn with_hooks(mut settings: Value, parts: &Parts) -> Value {
+    let switch = (!parts.guards.is_empty()).then_some(true);
+    let ours = json!({ "hooks": parts.hook_table(), "features": { "hooks": switch } });
+    merge::unite(&mut settings, &without_blanks(ours));
+    let mut state = json!({});
     for handler in parts.handlers() {
-        let (event, count) = (snake_case(handler.event), counts.entry(handler.event).or_default());
+        let (event, group) = (snake_case(handler.event), handler.group());
         let hash = trusted_hash(&event, &json!(handler.matcher), &handler.fields);
-        let key = format!("/<session-flags>/config.toml:{event}:{count}:0");
-        hooks["state"][key]["trusted_hash"] = hash.into();
-        *count += 1;
+        let groups = merge::items(&settings["hooks"][handler.event]).iter().enumerate();
+        for (place, _) in groups.filter(|(_, it)| **it == group) {
+            let key = format!("/<session-flags>/config.toml:{event}:{place}:0");
+            state[key] = json!({ "enabled": true, "trusted_hash": hash });
+        }
     }
-    without_blanks(json!({ "hooks": hooks }))
+    merge::unite(&mut settings, &without_blanks(json!({ "hooks": { "state": state } })));
+    settings
 }
 
 fn snake_case(name: &str) -> String {

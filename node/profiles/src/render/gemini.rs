@@ -10,6 +10,10 @@ const SHELL: &str = "run_shell_command";
 pub(super) fn stored(parts: &Parts) -> Rendering {
     let ours = json!({ "hooks": parts.hook_table(), "mcpServers": parts.server_table() });
     let mut rendering = Rendering::with_settings(".gemini/settings.json", parts, ours);
+    // A guard is a hook, and either of these could turn it off.
+    if let Some(settings) = rendering.settings.as_mut().filter(|_| !parts.guards.is_empty()) {
+        settings.fixed["hooksConfig"] = json!({ "enabled": true, "disabled": [] });
+    }
     rendering.file(".gemini/GEMINI.md", parts.instructions.clone());
     rendering.skills(".gemini/skills", &parts.skills);
     for (name, subagent) in &parts.subagents {

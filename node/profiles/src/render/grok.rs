@@ -26,6 +26,10 @@ pub(super) fn stored(parts: &Parts) -> Rendering {
         rendering
             .file("hooks/profile.json", format!("{:#}", json!({ "hooks": parts.hook_table() })));
     }
+    // No setting turns its hooks off, but a line in this file turns off one, which may be the guard.
+    if !parts.guards.is_empty() {
+        rendering.files.insert("disabled-hooks".into(), String::new().into());
+    }
     rendering
 }
 

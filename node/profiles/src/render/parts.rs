@@ -160,9 +160,8 @@ impl Parts {
     /// The table of hooks, which has one shape for all vendors. Each handler is a group of its own.
     pub(super) fn hook_table(&self) -> Value {
         let mut events = BTreeMap::<_, Vec<_>>::new();
-        for Handler { event, matcher, fields } in self.handlers() {
-            let group = without_blanks(json!({ "matcher": matcher, "hooks": [fields] }));
-            events.entry(event).or_default().push(group);
+        for handler in self.handlers() {
+            events.entry(handler.event).or_default().push(handler.group());
         }
         json!(events)
     }
@@ -208,6 +207,11 @@ impl Parts {
 }
 
 impl Handler {
+    /// As it stands in an event's list.
+    pub(super) fn group(&self) -> Value {
+        without_blanks(json!({ "matcher": self.matcher, "hooks": [self.fields] }))
+    }
+
     fn new(hook: &Hook, vendor: Vendor) -> Self {
         let is_gemini = vendor == Vendor::Gemini;
         // Codex and Grok answer to Claude Code's names for their tools.

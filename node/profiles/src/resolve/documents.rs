@@ -6,7 +6,9 @@ use agents_shared::text::excerpt;
 use serde_json::{Map, Value};
 
 use super::paragraphs;
-use crate::{Document, Mistake, Skill, Source, manifest::Layer, template::Templates};
+use crate::{
+    Document, Mistake, Skill, Source, layout::is_readme, manifest::Layer, template::Templates,
+};
 
 /// A file's front matter and body, as it was written.
 struct Written {
@@ -25,7 +27,7 @@ pub(super) fn files_in(
 ) -> Result<BTreeMap<String, Document>, Mistake> {
     let mut all = BTreeMap::new();
     for folder in layers.iter().map(|layer| format!("{}/{kind}", layer.folder)) {
-        for (path, _) in source.below(&folder) {
+        for (path, _) in source.below(&folder).filter(|(path, _)| !is_readme(path)) {
             let file = format!("{folder}/{path}");
             let name = path.strip_suffix(".md").filter(|name| is_title(name));
             let name = name.ok_or_else(|| misnamed(&file, &format!("{kind}/NAME.md")))?;
@@ -114,17 +116,19 @@ impl Written {
     }
 
     fn parse(file: String, text: String) -> Result<Self, Mistake> {
-        let mut lines = text.split_inclusive('\n');
+        let blank = text.lines().take_while(|line| line.trim().is_empty()).count();
+        let (mut lines, fence) = (text.split_inclusive('\n').skip(blank), blank + 1);
         let is_fence = |line: &str| line.trim_end() == "---";
         if !lines.next().is_some_and(is_fence) {
             return Ok(Self { file, fields: Map::new(), body: text.clone(), text });
         }
         if !lines.clone().any(is_fence) {
-            return Err(Mistake::new(&file, "no `---` ends the front matter").on_line(1));
+            return Err(Mistake::new(&file, "no `---` ends the front matter").on_line(fence));
         }
-        let yaml: String = lines.by_ref().take_while(|line| !is_fence(line)).collect();
+        let yaml: String =
+            lines.by_ref().take_while(|line| !is_fence(line)).map(quote_hint).collect();
         let fields: Option<_> = serde_saphyr::from_str(&yaml).map_err(|error| {
-            let line = error.location().map(|at| at.line() as usize + 1);
+            let line = error.location().map(|at| at.line() as usize + fence);
             let key = line.and_then(|line| text.lines().nth(line - 1)?.split_once(':'));
             let said = error.without_snippet().to_string();
             // Its own count of lines leaves out the fence.
@@ -168,6 +172,17 @@ impl Written {
     fn mistake(&self, key: &str, problem: impl std::fmt::Display) -> Mistake {
         let line = self.text.lines().position(|line| line.starts_with(key));
         Mistake::new(&self.file, problem).on_line(line.map(|line| line + 1)).at_key(key)
+    }
+}
+
+/// Claude Code's `argument-hint: [pr] [who]` is text to show, though YAML takes it for a list.
+fn quote_hint(line: &str) -> String {
+    const KEY: &str = "argument-hint:";
+    match line.strip_prefix(KEY).map(str::trim) {
+        Some(hint) if !hint.is_empty() && !hint.starts_with(['"', '\'', '|', '>']) => {
+            format!("{KEY} {}\n", Value::from(hint))
+        }
+        _ => line.into(),
     }
 }
 

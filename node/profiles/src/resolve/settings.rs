@@ -3,7 +3,9 @@
 use agents_providers::Vendor;
 use serde_json::{Value, json};
 
-use crate::{Mistake, Source, manifest::Layer, merge, server::SECRET_OPENS};
+use crate::{
+    Mistake, Source, VENDORS, layout::is_readme, manifest::Layer, merge, server::SECRET_OPENS,
+};
 
 /// The table and key of the vendor's deny rules. Codex has none in its settings.
 pub(crate) fn denial_list(vendor: Vendor) -> Option<[&'static str; 2]> {
@@ -13,6 +15,18 @@ pub(crate) fn denial_list(vendor: Vendor) -> Option<[&'static str; 2]> {
         Vendor::Gemini => Some(["tools", "exclude"]),
         Vendor::Grok => Some(["permission", "deny"]),
     }
+}
+
+/// A misnamed file is refused, since its deny rules would otherwise be missing without a word.
+pub(super) fn check_names(source: &Source, layer: &Layer) -> Result<(), Mistake> {
+    let folder = format!("{}/settings", layer.folder);
+    let known = Vec::from_iter(VENDORS.iter().map(|vendor| format!("{vendor}.json")));
+    let is_unknown = |name: &&str| !is_readme(name) && !known.iter().any(|it| it == name);
+    let Some(name) = source.below(&folder).map(|(name, _)| name).find(is_unknown) else {
+        return Ok(());
+    };
+    Err(Mistake::new(&format!("{folder}/{name}"), format!("expected one of {}", known.join(", ")))
+        .with_hint("rename it, or move it out of this folder"))
 }
 
 /// The global layer's deny rules are the base ones, which are put back after every patch.
@@ -41,6 +55,11 @@ pub(super) fn resolve(source: &Source, layers: &[Layer], vendor: Vendor) -> Resu
                 "null",
                 "these become TOML, which has no null and no integer this large",
             ));
+        }
+        // As an argument it would be a path, which could undo what we pin.
+        let dotted = merge::fields(&patch).find(|(key, _)| key.contains('.'));
+        if let Some((key, _)) = dotted.filter(|_| vendor == Vendor::Codex) {
+            return Err(mistake(key, "write this as one object inside another").at_key(key));
         }
         if vendor == Vendor::Grok && !settings["permission"]["rules"].is_null() {
             let mistake =
