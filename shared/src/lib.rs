@@ -11,6 +11,7 @@ mod recovery;
 mod seal;
 mod sign;
 pub mod text;
+pub mod variable;
 
 pub use id::{BlobId, Digest, EntryId, Incarnation, JobId, KeyId, RecordId, SpaceId};
 pub use passphrase::{LockedKey, UnlockError};

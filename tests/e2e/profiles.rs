@@ -2,9 +2,11 @@
 //! `vendors` has the real ones.
 
 mod files;
+mod descendants;
 mod guards;
 mod homes;
 mod mistakes;
+mod spellings;
 mod vendors;
 
 use std::{fs, os::unix::fs::PermissionsExt, path::Path};

@@ -1,5 +1,7 @@
 //! Peers that are opened on this machine: real agents in a real tmux.
 
+mod profile;
+
 use std::{
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},

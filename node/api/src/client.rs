@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 
-use crate::{Failure, Hint, Home, Operation, Origin, REQUEST_LIMIT, Request, Result};
+use crate::{Failure, Hint, Home, Launched, Operation, Origin, REQUEST_LIMIT, Request, Result};
 
 /// A daemon's log is started afresh once it is this large.
 const LOG_LIMIT: u64 = 4 << 20;
@@ -112,6 +112,7 @@ fn spawn_daemon(home: &Home) -> Result<Child> {
         .truncate(overgrown)
         .open(home.daemon_log());
     let mut command = Command::new(PROGRAM.get().cloned().map_or_else(std::env::current_exe, Ok)?);
+    Launched::undo(&mut command);
     if home.data == home.config {
         command.env(Home::VARIABLE, &home.data);
     }

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use agents_shared::variable;
 use serde::{Deserialize, Serialize};
 
 /// An interface through which requests arrive. On the main socket it is the caller's own word: every
@@ -29,7 +30,7 @@ pub struct Origin {
     pub dir: Option<OsString>,
     /// The project that [`Self::PROJECT`] names, which outweighs the directory.
     pub project: Option<String>,
-    /// The profile that [`Self::PROFILE`] names, which limits the secrets that open.
+    /// The profile that [`variable::PROFILE`] names, which limits the secrets that open.
     pub profile: Option<String>,
     /// What an agent calls itself.
     pub agent: Option<String>,
@@ -38,12 +39,10 @@ pub struct Origin {
 impl Origin {
     /// The variable that names a project.
     pub const PROJECT: &str = "AGENTS_PROJECT";
-    /// The variable that names the profile which an agent was launched with.
-    pub const PROFILE: &str = "AGENTS_PROFILE";
 
     /// This process, as a command.
     pub fn here() -> Self {
-        let [project, profile] = [Self::PROJECT, Self::PROFILE]
+        let [project, profile] = [Self::PROJECT, variable::PROFILE]
             .map(|variable| std::env::var(variable).ok().filter(|name| !name.is_empty()));
         let dir = std::env::current_dir().ok().map(Into::into);
         Self { dir, project, profile, ..Self::default() }

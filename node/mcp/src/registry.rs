@@ -1,6 +1,6 @@
 //! The config folder, as far as this process's session may see it.
 
-use agents_api::{Failure, Home, Origin, Result};
+use agents_api::{Failure, Home, Launched, Origin, Result};
 use agents_profiles::{DEFAULT, Mistake, Setup, Source};
 
 /// The servers and skills of the profiles.
@@ -24,6 +24,15 @@ impl Registry {
                 Ok(self.source.profiles().map_err(told)?.into_iter().map(|it| it.name).collect())
             }
         }
+    }
+
+    /// The project layer that the session was launched with. Without a launch, the one that a launch
+    /// would choose, given the project `here`.
+    pub fn layer(&self, here: impl FnOnce() -> Result<Option<String>>) -> Result<Option<String>> {
+        if let Some(launched) = Launched::here() {
+            return Ok(launched.layer);
+        }
+        Ok(self.source.choose_layer(Origin::here().project.as_deref(), here)?.map(String::from))
     }
 
     /// What `profile` has in `project`. A session is refused any profile but its own.

@@ -1,7 +1,11 @@
 //! The commands that an agent can be refused. A guard stops a mistake: it reads the command line, so
 //! a script or an alias gets past it.
 
+mod reading;
+
 use serde::Deserialize;
+
+use self::reading::{invocations, is_harmless, publishes, releases, runs};
 
 /// Something that an agent can be refused.
 #[derive(
@@ -34,16 +38,20 @@ impl Guard {
     pub(crate) fn commands(self) -> impl Iterator<Item = &'static str> {
         let commands = match self {
             Self::Commit => {
-                "git commit, git commit-tree, git cherry-pick, git revert, git am, jj commit"
+                "git commit, git commit-tree, git cherry-pick, git revert, git am, git merge, \
+                 jj commit"
             }
             Self::Push => "git push, git send-pack, git subtree push, jj git push, gh pr merge",
             Self::Publish => {
                 "npm publish, npm unpublish, pnpm publish, yarn publish, yarn npm publish, \
                  bun publish, deno publish, cargo publish, cargo yank, twine upload, uv publish, \
-                 poetry publish, gem push, docker push, podman push, dotnet nuget push, mvn deploy"
+                 poetry publish, gem push, docker push, docker image push, docker manifest push, \
+                 docker compose push, podman push, podman image push, podman manifest push, \
+                 dotnet nuget push, mvn deploy"
             }
             Self::Release => {
-                "gh release create, gh release upload, gh release edit, gh release delete, \
+                "gh release create, gh release new, gh release upload, gh release edit, \
+                 gh release delete, gh release delete-asset, \
                  glab release create, glab release upload, glab release delete, goreleaser release"
             }
         };
@@ -57,25 +65,12 @@ impl Guard {
 
     /// Whether it refuses one simple command, whose first word is the program's bare name.
     pub fn refuses(self, command: &str) -> bool {
-        self.commands().any(|guarded| runs(command, guarded))
+        invocations(command).iter().any(|words| {
+            let words = Vec::from_iter(words.iter().map(String::as_str));
+            let is_guarded = self.commands().any(|guarded| runs(&words, guarded))
+                || (self == Self::Publish && publishes(&words))
+                || (self == Self::Release && releases(&words));
+            is_guarded && !is_harmless(&words)
+        })
     }
-}
-
-/// Whether `command` is `guarded`, with nothing but options and their values between its words.
-fn runs(command: &str, guarded: &str) -> bool {
-    let (mut words, mut wanted) = (command.split_whitespace(), guarded.split(' '));
-    if words.next() != wanted.next() {
-        return false;
-    }
-    let (mut next, mut follows_option) = (wanted.next(), false);
-    for word in words {
-        let is_option = word.starts_with(['-', '+']);
-        if next == Some(word) {
-            next = wanted.next();
-        } else if !is_option && !follows_option {
-            break;
-        }
-        follows_option = is_option && !word.contains('=');
-    }
-    next.is_none()
 }

@@ -4,10 +4,11 @@
 use std::{io, path::Path, process::Command};
 
 use agents_providers::Vendor;
+use agents_shared::variable;
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
-use crate::{DEFAULT, PROFILE_VARIABLE, VENDORS, folder::create_dir, moved_home};
+use crate::{DEFAULT, VENDORS, folder::create_dir, moved_home};
 
 /// The starts of the names of variables that choose an account, or where its requests go.
 const OF_AN_ACCOUNT: [&str; 25] = [
@@ -41,7 +42,7 @@ const OF_AN_ACCOUNT: [&str; 25] = [
 /// Has `command` run under `profile`. Every vendor's home is moved, so that an agent which starts
 /// another stays in the profile.
 pub fn isolate(command: &mut Command, data: &Path, profile: &str) -> io::Result<()> {
-    command.env(PROFILE_VARIABLE, profile);
+    command.env(variable::PROFILE, profile);
     if profile == DEFAULT {
         return Ok(());
     }

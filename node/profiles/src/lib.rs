@@ -13,6 +13,7 @@ mod manifest;
 mod merge;
 mod mistake;
 mod plan;
+mod project;
 mod render;
 mod resolve;
 mod server;
@@ -39,8 +40,6 @@ pub use self::{
 
 /// The profile that uses the vendors' usual homes. It exists without a folder.
 pub const DEFAULT: &str = "default";
-/// The variable that tells a session, and whatever it starts, which profile it runs under.
-pub const PROFILE_VARIABLE: &str = "AGENTS_PROFILE";
 
 const VENDORS: &[Vendor] = <Vendor as strum::VariantArray>::VARIANTS;
 

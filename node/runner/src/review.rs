@@ -18,7 +18,7 @@ use agents_shared::{Digest, limits, text};
 use serde_json::{Value, json};
 
 pub(crate) use self::settings::Restrictions;
-pub use self::{asks::Answers, rule::BadRule, settings::Settings, shell::any_command};
+pub use self::{asks::Answers, rule::BadRule, settings::Settings, shell::any_simple_command};
 use self::{
     asks::{Asks, Use},
     call::{Call, Ground},

@@ -2,7 +2,7 @@ use std::io;
 
 use agents_api::Result;
 use agents_profiles::Guard;
-use agents_runner::review::any_command;
+use agents_runner::review::any_simple_command;
 use serde_json::Value;
 
 use crate::shell::Shell;
@@ -23,7 +23,7 @@ impl Args {
         let refusal = match command_line(&input) {
             None => Some("The user's guards cannot read this command. Make it shorter.".into()),
             Some(line) => {
-                let refuses = |guard: &&Guard| any_command(line, |command| guard.refuses(command));
+                let refuses = |guard: &&Guard| any_simple_command(line, |it| guard.refuses(it));
                 self.guards.iter().find(refuses).map(|guard| guard.refusal())
             }
         };

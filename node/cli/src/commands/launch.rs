@@ -8,7 +8,7 @@ use std::{
     process::Command,
 };
 
-use agents_api::{Failure, Hint, Result, vault};
+use agents_api::{Failure, Hint, Launched, Result, vault};
 use agents_daemon::config::Config;
 use agents_profiles::{Folder, Plan, Setup, fill_secrets, isolate};
 use agents_providers::Vendor;
@@ -70,11 +70,18 @@ impl Args {
         isolate(&mut command, &shell.home.data, &name)?;
         command.envs(plan.env).envs(variables(shell, setup)?).args(args);
         command.envs(self.project.map(|project| (agents_api::Origin::PROJECT, project)));
+        record(&mut command, project);
         Err(command.exec()).explain(
             format_args!("cannot run `{}`", command.get_program().display()),
             format_args!("install it, or set `providers.{vendor}.command` in config.toml"),
         )
     }
+}
+
+/// Notes what is set on `command`, for whatever its session starts that is not the profile's.
+pub(super) fn record(command: &mut Command, layer: Option<String>) {
+    let vendors = <Vendor as strum::VariantArray>::VARIANTS.iter();
+    Launched::record(command, layer, &Vec::from_iter(vendors.map(|it| it.home_variable())));
 }
 
 /// Renders `folder`, and says where anything that was in the way has gone.

@@ -39,6 +39,7 @@ impl Args {
         login.args(&self.args).env("PATH", &search_path).current_dir(&user_home);
         if let Some(profile) = &profile {
             isolate(&mut login, &shell.home.data, profile)?;
+            super::launch::record(&mut login, None);
         }
         if shell.options.json {
             login.stdout(std::io::stderr());

@@ -3,6 +3,7 @@
 mod environment;
 pub(super) mod launch;
 pub(super) mod peer;
+mod program;
 pub(super) mod remote;
 mod tmux;
 mod window;
@@ -14,11 +15,11 @@ use agents_api::{
     team::{Attendance, Identity, Join, List, Roll, WhoAmI},
 };
 use agents_daemon::config::Config;
-use agents_providers::{Vendor, connect::State, session::Store};
+use agents_providers::{Vendor, session::Store};
 use agents_shared::{Millis, RecordId, text};
 use serde_json::json;
 
-use self::{launch::Launch, peer::Folder, window::Window};
+use self::{launch::Launch, peer::Folder, program::Program, window::Window};
 use super::connect;
 use crate::{parse, shell::Shell};
 
@@ -58,7 +59,7 @@ impl Args {
         }
         self.check_prompt()?;
         let (vendor, config) = (self.provider, Config::load(&shell.home)?.spawn);
-        let program = ready_program(shell, vendor)?;
+        let program = Program::ready(shell, vendor)?;
         let window = Window::choose(config.terminal)?;
         let (rolls, me) = (shell.call(&List::default())?, shell.call(&WhoAmI {})?);
         let team = self.team(&rolls, &me)?;
@@ -223,22 +224,6 @@ pub(super) fn live_presence(shell: &mut Shell, member: RecordId) -> Result<Optio
 /// Names of teams and members ignore case.
 pub(super) fn is_same(one: &str, other: &str) -> bool {
     one.to_lowercase() == other.to_lowercase()
-}
-
-/// The vendor's program, if it is installed and has the hooks that make it listen.
-fn ready_program(shell: &Shell, vendor: Vendor) -> Result<std::path::PathBuf> {
-    let program = which::which(vendor.to_string()).map_err(|_| {
-        Failure::new(
-            format!("`{vendor}` is not on the PATH"),
-            format!("install it, and run `agents connect {vendor}`"),
-        )
-    })?;
-    let problem = match connect::connector(&shell.home)?.state(vendor).map_err(connect::failure)? {
-        State::Connected => return Ok(program),
-        State::Outdated => format!("the connection of {vendor} is outdated"),
-        State::Disconnected => format!("{vendor} is not connected, so no message would reach it"),
-    };
-    Err(Failure::new(problem, format!("run `agents connect {vendor}`")))
 }
 
 /// It opens with our own words, so that no agent takes it for an option or a slash command.

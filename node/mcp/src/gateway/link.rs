@@ -15,7 +15,7 @@ use std::{
     time::Duration,
 };
 
-use agents_api::{Failure, Hint, Home, Result};
+use agents_api::{Failure, Hint, Home, Launched, Result};
 use agents_log::files;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -124,6 +124,8 @@ fn spawn_host(
     listener: UnixListener,
 ) -> io::Result<()> {
     let mut command = Command::new(std::env::current_exe()?);
+    // Other sessions share the host, and its server inherits `PATH` and the like.
+    Launched::undo(&mut command);
     if home.data == home.config {
         command.env(Home::VARIABLE, &home.data);
     }

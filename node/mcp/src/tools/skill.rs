@@ -33,9 +33,8 @@ struct Request {
 fn skill(session: &mut Session, Request { name, file, offset }: Request) -> Result<Value> {
     let registry = Registry::read(&session.home)?;
     // A folder that belongs to no project is no failure.
-    let project = session.call(&project::Show { name: ".".into() }).ok().map(|it| it.name);
-    let project = project.as_deref().or(session.origin.project.as_deref());
-    let skills = registry.setup(None, project)?.skills;
+    let here = || Ok(session.call(&project::Show { name: ".".into() }).ok().map(|it| it.name));
+    let skills = registry.setup(None, registry.layer(here)?.as_deref())?.skills;
     let Some(name) = name else {
         if file.is_some() {
             return Err(Failure::new("`file` needs a `name`", "name the skill that has the file"));

@@ -17,10 +17,11 @@ const HOOK_SECONDS: u64 = 30;
 
 /// Codex starts a server with little more than `HOME` and `PATH`. These lead to the node, the
 /// profile, the project, the role and the session's queue, and let a daemon that the server starts
-/// tell the time and show reminders.
-pub const CODEX_PASSES_ON: [&str; 11] = [
+/// leave the profile, tell the time and show reminders.
+pub const CODEX_PASSES_ON: [&str; 12] = [
     "AGENTS_HOME",
     "AGENTS_JOB",
+    "AGENTS_LAUNCH",
     "AGENTS_PROFILE",
     "AGENTS_PROJECT",
     "AGENTS_ROLE",

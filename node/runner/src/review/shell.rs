@@ -9,36 +9,78 @@ const WRAPPERS: &str = "! bash builtin busybox command dash do doas elif else en
     xargs zsh";
 /// How many words into a wrapper's arguments its command is looked for.
 const REACH: usize = 32;
+/// How many levels of `sh -c` are read with their quotes.
+const DEPTH: usize = 3;
 
 pub(super) fn has_syntax(command: &str) -> bool {
     command.contains(SYNTAX) || command.contains(char::is_control)
 }
 
-/// Whether `test` holds for the whole line, or for any command in it: as written, or without its
-/// quotes, redirections, variables, wrappers and folder.
-pub fn any_command(line: &str, test: impl Fn(&str) -> bool) -> bool {
-    let joined = line.replace("\\\n", "").replace(">&", ">").replace("<&", "<");
-    test(line)
-        || joined.split(SEPARATORS).any(|piece| {
-            let words = words(piece);
-            let name = words.first().map_or("", |word| program(word));
-            let is_wrapped = WRAPPERS.split(' ').any(|wrapper| wrapper == name);
-            let mut starts = 0..words.len().min(if is_wrapped { REACH } else { 1 });
-            test(piece.trim())
-                || starts.any(|start| {
-                    let command = words[start..].join(" ");
-                    test(&command)
-                        || test(&command[words[start].len() - program(&words[start]).len()..])
-                })
-        })
+/// Whether `test` holds for the whole line, or for any command in it.
+pub(super) fn any_command(line: &str, test: impl Fn(&str) -> bool) -> bool {
+    test(line) || any_simple_command(line, test)
 }
 
-fn words(piece: &str) -> Vec<String> {
-    let bare = |word: &str| word.replace(['\'', '"', '\\'], "");
-    let split = shlex::split(piece).unwrap_or_else(|| piece.split(' ').map(bare).collect());
-    // What is left in one word may be a whole command, as after `sh -c`.
-    let rest = split.iter().skip_while(|word| is_assignment(word));
-    let mut rest = rest.flat_map(|word| word.split_whitespace());
+/// Whether `test` holds for any command in the line: as written, or without its redirections,
+/// variables, wrappers and folder, and then with no quotes or only those that hold a word together.
+pub fn any_simple_command(line: &str, test: impl Fn(&str) -> bool) -> bool {
+    search(line, &test, DEPTH)
+}
+
+fn search(line: &str, test: &dyn Fn(&str) -> bool, depth: usize) -> bool {
+    let joined = line.replace("\\\n", "").replace(">&", ">").replace("<&", "<");
+    joined.split(SEPARATORS).chain(with_quoted_separators(&joined)).any(|piece| {
+        let split = shlex::split(piece).unwrap_or_else(|| piece.split(' ').map(bare).collect());
+        let whole = || split.iter().map(String::as_str).skip_while(|word| is_assignment(word));
+        // What is left in one word may be a whole command, as after `sh -c`.
+        let loose = words(whole().flat_map(str::split_whitespace));
+        let name = loose.first().map_or("", |word| program(word));
+        let is_wrapped = WRAPPERS.split(' ').any(|wrapper| wrapper == name);
+        let reach = if is_wrapped { REACH } else { 1 };
+        let mut phrases = whole().filter(|word| word.contains(char::is_whitespace));
+        test(piece.trim())
+            || any_start(&loose, reach, test)
+            || (piece.contains(['\'', '"', '\\'])
+                && any_start(&Vec::from_iter(words(whole()).into_iter().map(quoted)), reach, test))
+            || (is_wrapped && depth > 0 && phrases.any(|it| search(it, test, depth - 1)))
+    })
+}
+
+/// The commands that a split at every separator would tear apart.
+fn with_quoted_separators(line: &str) -> impl Iterator<Item = &str> {
+    let (mut quote, mut is_escaped) = (None, false);
+    let separates = move |c: char| {
+        match (std::mem::take(&mut is_escaped), quote, c) {
+            (true, ..) => {}
+            (_, Some(open), _) if open == c => quote = None,
+            (_, None | Some('"'), '\\') => is_escaped = true,
+            (_, None, '\'' | '"') => quote = Some(c),
+            (_, None, _) => return SEPARATORS.contains(&c),
+            _ => {}
+        }
+        false
+    };
+    line.split(separates).filter(|piece| piece.contains(SEPARATORS))
+}
+
+fn any_start(words: &[String], reach: usize, test: &dyn Fn(&str) -> bool) -> bool {
+    words.iter().enumerate().take(reach).any(|(start, first)| {
+        let command = words[start..].join(" ");
+        let name = program(first).trim_end_matches('\'');
+        test(&command) || test(&format!("{name}{}", &command[first.len()..]))
+    })
+}
+
+fn bare(word: &str) -> String {
+    word.replace(['\'', '"', '\\'], "")
+}
+
+fn quoted(bare: String) -> String {
+    if bare.is_empty() || bare.contains(char::is_whitespace) { format!("'{bare}'") } else { bare }
+}
+
+/// The words that are left without quotes and redirections.
+fn words<'a>(mut rest: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut words = Vec::new();
     while let Some(word) = rest.next() {
         let Some((before, file)) = word.split_once(['<', '>']) else {

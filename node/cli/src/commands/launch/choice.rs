@@ -4,9 +4,9 @@
 use std::io::{self, IsTerminal};
 
 use agents_api::{Failure, Origin, Result, project::Here};
-use agents_profiles::{PROFILE_VARIABLE, Profile, Setup, Source};
+use agents_profiles::{Profile, Setup, Source};
 use agents_providers::Vendor;
-use agents_shared::text;
+use agents_shared::{text, variable};
 
 use crate::{commands::profile::told, shell::Shell};
 
@@ -16,32 +16,27 @@ pub(super) fn project(
     source: &Source,
     named: Option<&str>,
 ) -> Result<Option<String>> {
-    let layers = source.projects();
-    let layer_of = |name: &str| {
-        layers.iter().find(|it| it.eq_ignore_ascii_case(name)).map(|it| it.to_string())
-    };
-    match named {
-        Some("none") => Ok(None),
-        Some(name) => layer_of(name).map(Some).ok_or_else(|| {
+    let layer = match named {
+        Some(Source::NO_PROJECT) => None,
+        Some(name) => Some(source.layer_of(name).ok_or_else(|| {
             Failure::new(
                 format!("the project `{name}` has no layer"),
                 format!("add projects/{name}/agents.toml to the config folder"),
             )
-        }),
-        None if layers.is_empty() => Ok(None),
-        None => match Origin::here().project.as_deref().and_then(layer_of) {
-            None if shell.home.identity().exists() => {
-                let here = shell.call(&Here {}).map_err(|failure| {
-                    Failure::new(
-                        failure.message,
-                        "or name the project with --project, which may be `none`",
-                    )
-                })?;
-                Ok(here.as_deref().and_then(layer_of))
+        })?),
+        None => source.choose_layer(Origin::here().project.as_deref(), || {
+            if !shell.home.identity().exists() {
+                return Ok(None);
             }
-            layer => Ok(layer),
-        },
-    }
+            shell.call(&Here {}).map_err(|failure| {
+                Failure::new(
+                    failure.message,
+                    "or name the project with --project, which may be `none`",
+                )
+            })
+        })?,
+    };
+    Ok(layer.map(String::from))
 }
 
 pub(super) fn profile(
@@ -80,7 +75,7 @@ pub(crate) fn refuse_other_profile(name: &str) -> Result<()> {
     match Origin::here().profile {
         Some(own) if own != name => Err(Failure::new(
             format!("this runs under the profile `{own}`, not `{name}`"),
-            format!("use a terminal in which {PROFILE_VARIABLE} is not set"),
+            format!("use a terminal in which {} is not set", variable::PROFILE),
         )),
         _ => Ok(()),
     }

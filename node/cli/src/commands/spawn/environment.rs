@@ -1,6 +1,11 @@
 //! A peer has its spawner's variables, but is in another session and on another terminal.
 
-use std::ffi::{OsStr, OsString};
+use std::{
+    collections::BTreeMap,
+    ffi::{OsStr, OsString},
+};
+
+use agents_api::Launched;
 
 /// What agents tell the commands that they run about their own session. A `*` stands for any ending.
 const OF_A_SESSION: &[&str] = &[
@@ -88,11 +93,16 @@ const OF_A_TERMINAL: &[&str] = &[
     "WINDOWID",
 ];
 
-/// This process's variables, without those of the agent that runs it.
+/// This process's variables, without those of the agent that runs it and of its launch.
 pub(super) fn outside_session() -> impl Iterator<Item = (OsString, OsString)> {
     let overridden = OVERRIDDEN.iter().filter(|(sign, _)| std::env::var_os(sign).is_some());
     let unwanted = Vec::from_iter(overridden.flat_map(|it| it.1).chain(OF_A_SESSION).copied());
-    std::env::vars_os().filter(move |(name, _)| !is_among(&unwanted, name))
+    let mut variables = BTreeMap::from_iter(std::env::vars_os());
+    for (name, earlier) in Launched::reversal() {
+        variables.remove(OsStr::new(&name));
+        variables.extend(earlier.map(|value| (name.into(), value)));
+    }
+    variables.into_iter().filter(move |(name, _)| !is_among(&unwanted, name))
 }
 
 pub(super) fn is_of_terminal(name: &OsStr) -> bool {

@@ -3,7 +3,7 @@
 
 use std::{ffi::OsString, os::unix::process::CommandExt, path::PathBuf, process::Command};
 
-use agents_api::{Hint, Result, team::Identity};
+use agents_api::{Hint, Origin, Result, team::Identity};
 use agents_log::files;
 use agents_providers::{Vendor, session::resume_arguments};
 use agents_shared::RecordId;
@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     environment,
     peer::{Folder, LAUNCH, Peer},
+    program::Program,
 };
 use crate::shell::Shell;
 
@@ -58,7 +59,7 @@ impl Launch {
     pub(super) fn new(
         role: &Identity,
         vendor: Vendor,
-        program: PathBuf,
+        program: Program,
         conversation: Option<&str>,
         flags: &[String],
         prompt: Option<&str>,
@@ -67,8 +68,6 @@ impl Launch {
         let mut arguments =
             Vec::from_iter(conversation.iter().flat_map(|id| resume_arguments(vendor, id)));
         if vendor == Vendor::Codex {
-            // In the server that its sessions share, hooks would not see the role, nor would it end.
-            arguments.push("--no-daemon");
             // It would ask whether to go back to the conversation's folder.
             arguments.extend(conversation.map(|_| "--cd=."));
         }
@@ -76,13 +75,17 @@ impl Launch {
         // The last flag may be one that takes any number of values.
         let before = if vendor == Vendor::Gemini { "--prompt-interactive" } else { "--" };
         arguments.extend(prompt.into_iter().flat_map(|prompt| [before, prompt]));
+        // The role was joined in this project, also if it was the spawner's launch that named it.
+        let project = Origin::here().project.map(|name| (Origin::PROJECT.into(), name.into()));
         let variables = environment::outside_session()
             .filter(|(name, _)| !environment::is_of_terminal(name))
+            .chain(project)
             .chain([("AGENTS_ROLE".into(), format!("{team}/{name}").into())]);
+        let own = arguments.into_iter().map(String::from);
         Ok(Self {
             member: role.member.id,
-            program: std::path::absolute(program)?.into(),
-            arguments: arguments.into_iter().map(String::from).collect(),
+            program: std::path::absolute(program.path)?.into(),
+            arguments: program.arguments.into_iter().chain(own).collect(),
             dir: std::env::current_dir()?.into(),
             variables: variables.collect(),
             team,
