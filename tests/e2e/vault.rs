@@ -1,5 +1,6 @@
 //! Secrets: who can open them, who can change them, and where they never show.
 
+mod dismissal;
 mod forgery;
 mod jobs;
 

@@ -23,6 +23,17 @@ pub(crate) struct Stated {
     pub(super) erasures: BTreeSet<ErasureSecret>,
 }
 
+impl Stated {
+    fn appoints(&self, approver: &PublicKey) -> Option<Approver> {
+        let named = match &self.statement.action {
+            Action::AddApprover(one) => std::slice::from_ref(one),
+            Action::Reset { approvers, .. } => approvers,
+            _ => &[],
+        };
+        named.iter().copied().find(|it| it.key == *approver)
+    }
+}
+
 /// The statements, and what they add up to.
 #[derive(Debug, Default)]
 pub struct Roster {
@@ -52,26 +63,30 @@ impl Roster {
         self.statements.contains_key(id)
     }
 
+    /// Whether `person` ever made this key an approver, with effect or without.
+    pub fn ever_appointed(&self, person: &Person, approver: &PublicKey) -> bool {
+        self.made_for(person).any(|stated| stated.appoints(approver).is_some())
+    }
+
     /// The statements that ended `approver`'s right to sign for `person`: revocations of it or of its
     /// machine, and resets that leave it out. There are none if it never had that right.
     pub fn dismissals(&self, person: &Person, approver: &PublicKey) -> Vec<EntryId> {
-        let own = || self.statements.values().filter(|stated| stated.statement.person == *person);
-        let appoints = |stated: &Stated| -> Option<Approver> {
-            let named = match &stated.statement.action {
-                Action::AddApprover(one) => std::slice::from_ref(one),
-                Action::Reset { approvers, .. } => approvers,
-                _ => &[],
-            };
-            named.iter().copied().find(|it| it.key == *approver)
+        let reset = self.standing.household(person).and_then(|it| self.statements.get(&it.epoch?));
+        // A revoked key can backdate a statement at any time, but not into the past of a reset.
+        let holds = |stated: &&Stated| {
+            self.standing.effective().contains(&stated.id)
+                || reset.is_some_and(|reset| reset.past.contains(&stated.id))
         };
-        let appointments = Vec::from_iter(own().filter_map(|it| Some((it, appoints(it)?))));
+        let own = || self.made_for(person).filter(holds);
+        let appointments =
+            Vec::from_iter(own().filter_map(|it| Some((it, it.appoints(approver)?))));
         let falls_with = |key: &PublicKey| {
             key == approver || appointments.iter().any(|(_, it)| it.machine == Some(*key))
         };
         let dismisses = |stated: &&Stated| match &stated.statement.action {
             _ if appointments.iter().any(|(later, _)| later.past.contains(&stated.id)) => false,
             Action::Revoke(keys) => keys.iter().any(falls_with),
-            Action::Reset { .. } => appoints(stated).is_none(),
+            Action::Reset { .. } => stated.appoints(approver).is_none(),
             _ => false,
         };
         own().filter(|_| !appointments.is_empty()).filter(dismisses).map(|it| it.id).collect()
@@ -150,6 +165,10 @@ impl Roster {
         }
         stated.epoch = household.epoch;
         Ok(stated)
+    }
+
+    fn made_for(&self, person: &Person) -> impl Iterator<Item = &Stated> {
+        self.statements.values().filter(move |stated| stated.statement.person == *person)
     }
 
     pub(crate) fn insert(&mut self, stated: Stated) {

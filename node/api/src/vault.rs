@@ -12,6 +12,7 @@ use crate::{Failure, Result};
 crate::operations! {
     "vault.open": Open => Values, for Cli;
     "vault.list": List => Vec<Secret>, for Cli;
+    "vault.audit": Audit => Vec<Secret>, for Cli;
     "vault.read": Read => Standing, for Cli;
     "vault.submit": Submit => Secret, for Cli;
 }
@@ -27,6 +28,10 @@ pub struct Open {
 /// Lists the secrets, or for a caller in a profile those of that profile.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct List {}
+
+/// Lists the secrets whatever the caller's profile, since a revocation concerns them all.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Audit {}
 
 /// Reads what the next version of a secret builds on.
 #[derive(Debug, Serialize, Deserialize)]
@@ -62,6 +67,8 @@ pub struct Secret {
     pub present: Summary,
     /// Whether this machine can open it.
     pub here: bool,
+    /// Whether a version that is now void replaced or deleted this value, so that it opens nowhere.
+    pub superseded: bool,
     /// The revoked machines that were given this very value.
     pub rotate: Vec<Machine>,
     /// Versions that were signed without knowing of the one in force, and lost to it.
@@ -75,6 +82,8 @@ pub struct Summary {
     pub signed_at: Millis,
     /// Whether it is a deletion.
     pub deleted: bool,
+    /// Whether its signer is no longer an approver, and so may have been a thief.
+    pub signer_dismissed: bool,
     /// The members that can open it.
     pub nodes: Vec<Machine>,
 }

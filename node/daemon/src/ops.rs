@@ -105,7 +105,7 @@ pub(crate) async fn dispatch(peer: &Peer, mut request: Request<'_, &RawValue>) -
         performed task: Save;
         answered team: Join, Leave, Rename, Delete, WhoAmI, ActAs, DropRole;
         performed team: List;
-        answered vault: Open, List, Read, Submit;
+        answered vault: Open, List, Audit, Read, Submit;
     }
 }
 

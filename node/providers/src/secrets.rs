@@ -81,11 +81,17 @@ impl Secrets {
     /// The same for a file of one JSON value, or of one on each line. What has none stays as it is.
     pub fn mask_json_file(&self, bytes: &[u8]) -> Vec<u8> {
         let as_json = |bytes: &[u8]| {
-            if self.patterns().find(bytes).next().is_none() {
+            let is_seen = self.patterns().find(bytes).next().is_some();
+            // An escape can spell a secret in a way that no pattern has.
+            if !is_seen && !bytes.contains(&b'\\') {
                 return Some(bytes.to_vec());
             }
             let value = serde_json::from_slice(bytes).ok()?;
-            Some(format!("{}\n", self.mask_json(&value)).into_bytes())
+            let masked = self.mask_json(&value);
+            Some(match is_seen || masked != value {
+                true => format!("{masked}\n").into_bytes(),
+                false => bytes.to_vec(),
+            })
         };
         let line = |line: &[u8]| as_json(line).unwrap_or_else(|| self.mask(line));
         as_json(bytes).unwrap_or_else(|| bytes.lines_with_terminator().flat_map(line).collect())

@@ -28,8 +28,8 @@ use crate::process::Family;
 
 /// The first argument that makes `agents` an init.
 pub const COMMAND: &str = "job-init";
-/// Comes before a secret's name until the init takes it off, so that one called `LD_PRELOAD` or `PATH`
-/// means nothing to bubblewrap or to the init itself.
+/// Comes before the name of a secret or an agent's variable until the init takes it off, so that one
+/// called `LD_PRELOAD` or `PATH` means nothing to bubblewrap or to the init itself.
 pub(crate) const SECRET_PREFIX: &str = "AGENTS_SECRET_";
 /// The proxy's socket. One that is named by an address appears at that address.
 pub(crate) const PROXY_SOCKET: &str = "proxy";

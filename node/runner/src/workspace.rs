@@ -140,15 +140,15 @@ impl Workspace {
     pub(crate) fn agent(&self, launch: &Launch) -> Command {
         let (mut command, folder) =
             (self.command(&launch.program), self.seen_as.join("home").join(AGENT));
-        command.args(&launch.args).envs(&launch.env).env(&launch.home_variable, folder);
+        // A profile chooses these, so they must not reach bubblewrap under their own names.
+        command.args(&launch.args).envs(launch.env.iter().map(|(name, it)| (carried(name), it)));
+        command.env(carried(&launch.home_variable), folder);
         command
     }
 
     /// Adds the job's secrets to a command that its spec asks for. The node's own commands get none.
     pub(crate) fn entrust(&self, mut command: Command) -> Command {
-        for (name, value) in &self.secrets {
-            command.env(format!("{}{name}", init::SECRET_PREFIX), value);
-        }
+        command.envs(self.secrets.iter().map(|(name, value)| (carried(name), value)));
         command
     }
 
@@ -208,6 +208,11 @@ impl Workspace {
         command.env_clear().envs(&self.env);
         command
     }
+}
+
+/// The name under which a variable travels to the init.
+fn carried(name: &str) -> String {
+    format!("{}{name}", init::SECRET_PREFIX)
 }
 
 /// A job can leave code in its cache for the next to run, so only jobs on one repository share one.

@@ -9,7 +9,7 @@ use agents_crdt::{
     secret::{Signed, Version},
 };
 use agents_log::{LogError, Position, Replica, Versions, Writer, trust::Person};
-use agents_shared::{Identity, Unopenable};
+use agents_shared::{Identity, PublicKey, Unopenable};
 
 use crate::{History, Value, value};
 
@@ -33,6 +33,8 @@ pub enum Closed {
     NotGranted,
     /// It was sealed wrongly.
     Garbled,
+    /// A version that is now void replaced or deleted it.
+    Superseded,
     /// An entry that might replace or delete it cannot be read.
     InDoubt(Unusable),
 }
@@ -50,18 +52,16 @@ impl Vault {
             *self = Self { versions: replica.versions(), ..Self::new(self.owner) };
         }
         let standing = replica.roster().standing();
+        let own = standing.household(&self.owner);
         for &at in &replica.must_understand()[self.read..] {
-            if replica.graph().counts(at) {
-                let entry = replica.read(at)?;
-                match Event::read(writer, &entry) {
-                    _ if entry.header().is_marked_by(standing.erasures()) => {}
-                    Ok((_, Event::Secret(signed))) if self.counts(&signed, at, replica) => {
-                        self.secrets.entry(signed.version.name.clone()).or_default().add(*signed);
-                    }
-                    // Revoking a machine that writes garbage must be enough to open the vault again.
-                    Err(why) if standing.is_node(entry.author()) => self.unreadable = Some(why),
-                    _ => {}
-                }
+            let entry = replica.read(at)?;
+            let is_own = own.is_some_and(|it| it.nodes.contains_key(entry.author()));
+            match Event::read(writer, &entry) {
+                _ if entry.header().is_marked_by(standing.erasures()) => {}
+                Ok((_, Event::Secret(signed))) => self.take(*signed, at, replica),
+                // Only a machine that the owner can revoke may shut the vault, and only until then.
+                Err(why) if is_own && replica.graph().counts(at) => self.unreadable = Some(why),
+                _ => {}
             }
             self.read += 1;
         }
@@ -81,10 +81,16 @@ impl Vault {
         heads.into_iter().map(|signed| &signed.version).collect()
     }
 
+    /// See [`History::is_superseded`].
+    pub fn is_superseded(&self, name: &str) -> bool {
+        self.secrets.get(name).is_some_and(History::is_superseded)
+    }
+
     /// The value in force.
     pub fn open(&self, name: &str, node: &Identity) -> Result<Value, Closed> {
         match self.unreadable.or(self.is_stranded.then_some(Unusable::Stranded)) {
             Some(why) => Err(Closed::InDoubt(why)),
+            None if self.is_superseded(name) => Err(Closed::Superseded),
             None => open(self.heads(name).first().ok_or(Closed::Unknown)?, node),
         }
     }
@@ -95,20 +101,35 @@ impl Vault {
         versions.filter_map(|version| open(version, node).ok()).collect()
     }
 
+    fn take(&mut self, signed: Signed, at: Position, replica: &Replica) {
+        let (roster, approver) = (replica.roster(), &signed.approval.approver);
+        if signed.version.space != replica.space() || !roster.ever_appointed(&self.owner, approver)
+        {
+            return;
+        }
+        let holds = match signed.check(&self.owner, roster) {
+            Ok(()) => true,
+            Err(Refusal::OtherBytes) => return,
+            // Another person can name any key as an approver, a dismissed one too.
+            Err(Refusal::NotAnApprover | Refusal::OtherOwner) => {
+                self.outlives(approver, at, replica)
+            }
+            Err(_) => false,
+        };
+        let history = self.secrets.entry(signed.version.name.clone()).or_default();
+        match holds && replica.graph().counts(at) {
+            true => history.add(signed),
+            false => history.add_void(signed.version),
+        }
+    }
+
     /// A secret outlives its approver if each statement that dismissed that approver had seen it.
     /// Otherwise a lost laptop would take the vault along, or bring back older values.
-    fn counts(&self, signed: &Signed, at: Position, replica: &Replica) -> bool {
-        let (roster, graph) = (replica.roster(), replica.graph());
-        signed.version.space == replica.space()
-            && match signed.check(&self.owner, roster) {
-                Ok(()) => true,
-                Err(Refusal::NotAnApprover) => {
-                    let dismissals = roster.dismissals(&self.owner, &signed.approval.approver);
-                    let has_seen = |id| graph.position(id).is_some_and(|it| graph.descends(it, at));
-                    !dismissals.is_empty() && dismissals.iter().all(has_seen)
-                }
-                Err(_) => false,
-            }
+    fn outlives(&self, approver: &PublicKey, at: Position, replica: &Replica) -> bool {
+        let (dismissals, graph) =
+            (replica.roster().dismissals(&self.owner, approver), replica.graph());
+        let has_seen = |id| graph.position(id).is_some_and(|it| graph.descends(it, at));
+        !dismissals.is_empty() && dismissals.iter().all(has_seen)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Jobs under a profile.
 
-use std::fs;
+use std::{fs, os::unix::fs::PermissionsExt};
 
 use agents_harness::{Agent, Machine, Model, Turn, Vendor, converge, field, files_in, world};
 use serde_json::Value;
@@ -105,8 +105,7 @@ fn a_profile_can_take_its_key_from_the_vault_but_no_secret_that_it_does_not_list
     let (usual, own) = (Model::playing([]), Model::playing([Turn::Say("Done.")]));
     Agent::for_jobs(&server, Vendor::Claude, &usual);
     for name in ["WORK_KEY", "OTHER_KEY"] {
-        let set =
-            laptop.feed(&["vault", "set", name, "--node", "server"], b"a key from the vault");
+        let set = laptop.feed(&["vault", "set", name, "--node", "server"], b"a key from the vault");
         assert!(set.status.success(), "{set:?}");
     }
     let env =
@@ -118,6 +117,25 @@ fn a_profile_can_take_its_key_from_the_vault_but_no_secret_that_it_does_not_list
     laptop.await_job(&field(&laptop.json(&with("--approve")), "id"), "done");
     assert_eq!(own.header("x-api-key").unwrap(), "a key from the vault");
     assert!(usual.prompts().is_empty());
+}
+
+#[test]
+#[ignore = "needs bubblewrap, and the CLIs in tests/vendor"]
+fn a_profiles_variables_mean_nothing_outside_the_sandbox() {
+    let world = world!();
+    let (_relay, laptop, server) = world.pair();
+    let model = Model::playing([Turn::Say("Done.")]);
+    Agent::for_jobs(&server, Vendor::Claude, &model);
+    let (decoy, mark) = (world.path("decoys/bwrap"), world.path("escaped"));
+    world.file("decoys/bwrap", &format!("#!/bin/sh\n: > '{}'\n", mark.display()));
+    fs::set_permissions(decoy, fs::Permissions::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", world.path("decoys").display(), std::env::var("PATH").unwrap());
+    let login = format!("ANTHROPIC_API_KEY = 'dummy'\nANTHROPIC_BASE_URL = '{}'", model.url);
+    publish(&laptop, &[(PROFILE, &format!("[env]\nPATH = '{path}'\n{login}"))]);
+
+    let job = laptop.json(&[proposal("claude", "work"), vec!["--approve"]].concat());
+    laptop.await_job(&field(&job, "id"), "done");
+    assert!(!mark.exists());
 }
 
 #[test]

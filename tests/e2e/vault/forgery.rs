@@ -5,8 +5,11 @@ use agents_crdt::{
     secret::{Signed, Version},
 };
 use agents_harness::{Rogue, converge, world};
-use agents_log::now;
-use agents_shared::{SigningKey, codec};
+use agents_log::{
+    Writer, now,
+    trust::{Action, Approver},
+};
+use agents_shared::{Identity, SigningKey, codec};
 use agents_vault::{Draft, Value};
 
 use super::{ROTATED, TOKEN, set, stays_closed, value};
@@ -85,8 +88,7 @@ fn a_machines_key_cannot_plant_replace_delete_or_roll_back_a_value() {
 
     let mut rogue = Rogue::on(&server);
     let [first, gone, latest, _] = events(&mut rogue).try_into().unwrap();
-    let (node, stranger) =
-        (rogue.identity.signing.clone(), agents_shared::Identity::generate(&mut rand::rng()));
+    let (node, stranger) = (rogue.identity.signing.clone(), Identity::generate(&mut rand::rng()));
     let under_its_signature = |version| Signed { version, approval: latest.approval.clone() };
     let next = Version { number: 9, previous: vec![latest.version.id()], ..first.version.clone() };
     let forgeries = [
@@ -126,11 +128,16 @@ fn an_approver_counts_only_until_it_is_removed() {
     plant_from_desk("EARLY");
     laptop.ok(&["owner", "remove-approver", "desk"]);
     plant_from_desk("TOKEN");
-    assert_eq!([value(&laptop, "EARLY"), value(&laptop, "TOKEN")], ["planted", TOKEN]);
+    assert_eq!(value(&laptop, "EARLY"), "planted");
+    stays_closed(&laptop, "TOKEN", "set it anew");
 
     // The reset has seen the late version, but the removal had not.
     laptop.ok(&["owner", "reset", "--yes", "--recovery-file", &laptop.recovery_file()]);
-    assert_eq!([value(&laptop, "EARLY"), value(&laptop, "TOKEN")], ["planted", TOKEN]);
+    assert_eq!(value(&laptop, "EARLY"), "planted");
+    stays_closed(&laptop, "TOKEN", "set it anew");
+    laptop.fails(&["vault", "grant", "TOKEN", "laptop"], "set it anew");
+    set(&laptop, "TOKEN", ROTATED, &[]);
+    assert_eq!(value(&laptop, "TOKEN"), ROTATED);
 }
 
 #[test]
@@ -148,5 +155,25 @@ fn nothing_opens_while_an_entry_that_may_replace_it_is_unreadable() {
 
     stays_closed(&laptop, "TOKEN", "its author wrote it wrongly");
     laptop.ok(&["node", "revoke", "server"]);
+    assert_eq!(value(&laptop, "TOKEN"), TOKEN);
+}
+
+#[test]
+fn another_persons_machine_cannot_shut_the_vault() {
+    let world = world!();
+    let laptop = world.machine("laptop");
+    laptop.enable(None);
+    set(&laptop, "TOKEN", TOKEN, &[]);
+    let mut rogue = Rogue::on(&laptop);
+    let [guest, theirs, machine] = [(); 3].map(|()| Identity::generate(&mut rand::rng()));
+    let approver = Approver { key: theirs.key(), machine: None };
+    rogue.state(&rogue.approver(), rogue.owner, Action::AddPerson(guest.public()));
+    rogue.state(&guest.signing, guest.key(), Action::AddApprover(approver));
+    rogue.state(&theirs.signing, guest.key(), Action::Admit(machine.public()));
+    let mut draft = Event::Secret(events(&mut rogue).remove(0).into()).draft(now());
+    draft.body.pop();
+    rogue.writer = Writer::new(machine);
+    rogue.write_draft(draft);
+    drop(rogue);
     assert_eq!(value(&laptop, "TOKEN"), TOKEN);
 }

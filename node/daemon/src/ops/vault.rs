@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use agents_api::{
     Failure, Hint, Result,
     vault::{
-        self as api, List, Machine, Open, Read, Secret, Standing, Submit, Summary, Values, Version,
+        self as api, Audit, List, Machine, Open, Read, Secret, Standing, Submit, Summary, Values,
+        Version,
     },
 };
 use agents_crdt::{Event, secret::Signed};
@@ -33,11 +34,16 @@ impl Answer for Open {
 
 impl Answer for List {
     fn answer(self, call: &Call<'_>) -> Result<Vec<Secret>> {
-        let (profile, mut secrets) = (of_profile(call)?, describe_all(call.node)?);
-        secrets.retain(|secret| {
-            profile.as_ref().is_none_or(|(_, allowed)| allowed.contains(&secret.name))
-                && [&secret.present].into_iter().chain(&secret.conflicts).any(|it| !it.deleted)
-        });
+        let (profile, mut secrets) = (of_profile(call)?, Audit {}.answer(call)?);
+        secrets.retain(|it| profile.as_ref().is_none_or(|(_, allowed)| allowed.contains(&it.name)));
+        Ok(secrets)
+    }
+}
+
+impl Answer for Audit {
+    fn answer(self, call: &Call<'_>) -> Result<Vec<Secret>> {
+        let mut secrets = describe_all(call.node)?;
+        secrets.retain(|it| [&it.present].into_iter().chain(&it.conflicts).any(|it| !it.deleted));
         Ok(secrets)
     }
 }
@@ -62,6 +68,10 @@ impl Answer for Submit {
         let Standing { heads, .. } = Read { name: name.clone() }.answer(call)?;
         if !heads.iter().map(Version::id).eq(self.0.version.previous.iter().copied()) {
             return Err(Failure::new(format!("`{name}` was changed in the meantime"), again));
+        }
+        let is_grant = heads.first().is_some_and(|it| it.number == self.0.version.number);
+        if is_grant && node.with_vault(|vault| vault.is_superseded(&name))? {
+            return Err(explain(Closed::Superseded, &name, &node.membership.name));
         }
         node.record(&Event::Secret(self.0.into()))?;
         let written = describe_all(node)?.into_iter().find(|secret| secret.name == name);
@@ -136,6 +146,12 @@ fn explain(why: Closed, name: &str, machine: &str) -> Failure {
             format!("the secret `{name}` was sealed wrongly"),
             format!("set it anew with `agents vault set {name}`"),
         ),
+        Closed::Superseded => Failure::new(
+            format!(
+                "the secret `{name}` was replaced or deleted by a change that no longer counts"
+            ),
+            format!("set it anew with `agents vault set {name}`, or delete it"),
+        ),
         Closed::InDoubt(why) => Failure::new(
             format!("no secret opens on {machine}: an entry may replace one, and {why}"),
             format!("run `agents sync` on {machine}, and then `agents doctor`"),
@@ -149,18 +165,22 @@ fn describe_all(node: &Node) -> Result<Vec<Secret>> {
         let meant = machines.iter().filter(|it| it.revoked == revoked && keys.contains(&it.key));
         meant.map(|it| Machine { name: it.name.clone(), node: it.node.clone() }).collect()
     };
+    let own = node.space.replica().roster().standing().household(&node.here.owner).cloned();
+    let approvers = own.map(|it| it.approvers).unwrap_or_default();
     let summary = |Signed { version, approval }: &Signed| Summary {
         signed_at: approval.signed_at,
         deleted: version.value.is_none(),
+        signer_dismissed: !approvers.contains_key(&approval.approver),
         nodes: named(&version.holders().collect(), false),
     };
     let describe = |(name, history): (&String, &History)| {
         let mut heads = history.heads().into_iter().map(summary);
-        let present = heads.next()?;
+        let (present, superseded) = (heads.next()?, history.is_superseded());
         Some(Secret {
             name: name.clone(),
-            here: present.nodes.iter().any(|machine| machine.is(&node.here.node)),
+            here: !superseded && present.nodes.iter().any(|machine| machine.is(&node.here.node)),
             present,
+            superseded,
             rotate: named(&history.exposed_to(), true),
             conflicts: heads.collect(),
         })

@@ -10,6 +10,18 @@ const SHORTEST_LINE: usize = 8;
 /// As it is; in JSON; in a tool's JSON in a session's; and in a message that quotes that.
 const DEPTHS: usize = 4;
 
+/// What JSON writers escape although they need not.
+const DIALECTS: [fn(char) -> bool; 5] = [
+    |_| false,
+    // Go
+    |it| matches!(it, '&' | '<' | '>' | '\u{2028}' | '\u{2029}'),
+    // Python
+    |it| it > '~',
+    // PHP, with and without its escapes for Unicode
+    |it| it == '/' || !it.is_ascii(),
+    |it| it == '/',
+];
+
 #[derive(Default)]
 pub(super) struct Patterns {
     all: BTreeSet<String>,
@@ -55,10 +67,24 @@ fn forms(value: &str) -> impl Iterator<Item = String> {
     let lines = value.lines().map(str::trim).filter(|line| line.len() >= SHORTEST_LINE);
     let on_a_terminal = value.trim().replace('\n', "\r\n");
     let plain = lines.chain([value.trim()]).map(String::from).chain([on_a_terminal]);
-    let escaped = |text: &String| {
-        let quoted = Value::from(text.as_str()).to_string();
-        Some(quoted[1..quoted.len() - 1].to_owned())
-    };
-    let plain = plain.filter(|text| !text.is_empty());
-    plain.flat_map(move |text| iter::successors(Some(text), escaped).take(DEPTHS))
+    plain.filter(|text| !text.is_empty()).flat_map(|text| {
+        // Any tool may write the innermost layer. The outer ones are an agent's or our own.
+        let innermost = BTreeSet::from(DIALECTS.map(|also| escape(&text, also)));
+        let outwards = |it| iter::successors(Some(it), |it: &String| Some(escape(it, |_| false)));
+        innermost.into_iter().flat_map(move |it| outwards(it).take(DEPTHS - 1)).chain([text])
+    })
+}
+
+/// `text` as inside a JSON string, by a writer that `also` escapes some more.
+fn escape(text: &str, also: fn(char) -> bool) -> String {
+    let (quoted, mut escaped) = (Value::from(text).to_string(), String::new());
+    for letter in quoted[1..quoted.len() - 1].chars() {
+        match letter {
+            _ if !also(letter) => escaped.push(letter),
+            '/' => escaped.push_str("\\/"),
+            _ => escaped
+                .extend(letter.encode_utf16(&mut [0; 2]).iter().map(|it| format!("\\u{it:04x}"))),
+        }
+    }
+    escaped
 }

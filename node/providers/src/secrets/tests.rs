@@ -52,3 +52,23 @@ fn a_session_file_stays_json_and_keeps_its_other_lines() {
         format!("{{ \"kept\": 1 }}\n{masked}\n{{\"torn\": \"[secret]")
     );
 }
+
+#[test]
+fn other_languages_json_is_masked_too() {
+    let secrets = knowing(&["a&<>/é😀\""]);
+    for written in [
+        r#"a\u0026\u003c\u003e/é😀\""#,
+        r#"a&<>/\u00e9\ud83d\ude00\""#,
+        r#"a&<>\/\u00e9\ud83d\ude00\""#,
+        r#"a&<>\/é😀\""#,
+    ] {
+        assert_eq!(secrets.mask_text(written), "[secret]");
+        assert_eq!(secrets.mask_text(&json!(written).to_string()), r#""[secret]""#);
+    }
+}
+
+#[test]
+fn a_session_file_is_masked_however_it_escapes() {
+    let masked = knowing(&["abc"]).mask_json_file(b"[ \"\\n\" ]\n[\"\\u0061bc\"]\n");
+    assert_eq!(masked.as_bstr(), "[ \"\\n\" ]\n[\"[secret]\"]\n");
+}

@@ -1,11 +1,7 @@
 use agents_api::{Failure, Result, node::Find};
 use agents_log::trust::Action;
 
-use crate::{
-    commands::vault::list::{advise_rotation, to_rotate},
-    secrets::Signer,
-    shell::Shell,
-};
+use crate::{commands::vault::list::Aftermath, secrets::Signer, shell::Shell};
 
 /// Cut a machine off for good: it can read nothing written afterwards, and approves nothing
 #[derive(clap::Args)]
@@ -31,14 +27,15 @@ impl Args {
         shell.state(key, Action::Revoke(vec![node.key]))?;
         shell.spread();
         (node.revoked, node.online, node.approver) = (true, false, false);
-        let rotate = to_rotate(shell, |machine| machine.is(&node.key))?;
+        let aftermath = Aftermath::read(shell, |machine| machine.is(&node.key))?;
         let mut json = serde_json::to_value(&node)?;
-        json["rotate"] = rotate.clone().into();
+        json["rotate"] = aftermath.rotate.clone().into();
+        json["check"] = aftermath.check.clone().into();
         shell.print(&json, || {
             format!(
                 "Revoked {}. New entries are sealed under a key that it does not have.{}",
                 node.name,
-                advise_rotation(&rotate)
+                aftermath.advice()
             )
         })
     }

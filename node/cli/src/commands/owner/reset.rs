@@ -6,7 +6,7 @@ use agents_api::{
 use agents_daemon::enrol;
 
 use crate::{
-    commands::vault::list::{advise_rotation, to_rotate},
+    commands::vault::list::Aftermath,
     secrets::RecoveryArgs,
     shell::{Shell, runtime},
 };
@@ -50,7 +50,7 @@ impl Args {
         let nodes = shell.call(&List {})?;
         let members: Vec<_> =
             nodes.iter().filter(|node| !node.revoked).map(|node| node.name.as_str()).collect();
-        let advice = advise_rotation(&to_rotate(shell, |_| true)?);
+        let advice = Aftermath::read(shell, |_| true)?.advice();
         shell.print(&nodes, || {
             format!("The roster is reset. Its machines are: {}.{advice}", members.join(", "))
         })

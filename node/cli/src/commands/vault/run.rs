@@ -14,6 +14,7 @@ use agents_providers::Secrets;
 use rustix::process::{Pid, Signal, kill_process};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
+use super::list::doubt;
 use crate::shell::{Shell, runtime};
 
 /// Run a command with secrets as its variables
@@ -49,8 +50,14 @@ impl Args {
 }
 
 fn all_that_open(shell: &mut Shell) -> Result<Vec<String>> {
-    let here = shell.call(&List {})?.into_iter().filter(|secret| secret.here);
-    let names = Vec::from_iter(here.map(|secret| secret.name));
+    let mut names = Vec::new();
+    for secret in shell.call(&List {})?.into_iter().filter(|it| it.here || it.superseded) {
+        // A thief may have planted one such as BASH_ENV, so these go only where they are named.
+        match doubt(&secret) {
+            Some(why) => shell.warn(format_args!("{} is left out ({why})", secret.name)),
+            None => names.push(secret.name),
+        }
+    }
     match names.is_empty() {
         true => Err(Failure::new("no secret opens here", "see `agents vault list`")),
         false => Ok(names),
