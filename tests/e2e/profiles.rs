@@ -1,8 +1,8 @@
 //! The config folder, and launching under a profile. A script stands in for the vendor's program here;
 //! `vendors` has the real ones.
 
-mod files;
 mod descendants;
+mod files;
 mod guards;
 mod homes;
 mod mistakes;
