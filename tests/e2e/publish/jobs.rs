@@ -127,7 +127,7 @@ fn a_profiles_variables_mean_nothing_outside_the_sandbox() {
     let model = Model::playing([Turn::Say("Done.")]);
     Agent::for_jobs(&server, Vendor::Claude, &model);
     let (decoy, mark) = (world.path("decoys/bwrap"), world.path("escaped"));
-    world.file("decoys/bwrap", &format!("#!/bin/sh\n: > '{}'\n", mark.display()));
+    world.file("decoys/bwrap", format!("#!/bin/sh\n: > '{}'\n", mark.display()));
     fs::set_permissions(decoy, fs::Permissions::from_mode(0o755)).unwrap();
     let path = format!("{}:{}", world.path("decoys").display(), std::env::var("PATH").unwrap());
     let login = format!("ANTHROPIC_API_KEY = 'dummy'\nANTHROPIC_BASE_URL = '{}'", model.url);
